@@ -1,0 +1,18 @@
+# Sets PLAIT_HAS_CUDA, and enables the language if there is a toolkit that knows C++20.
+set(PLAIT_HAS_CUDA OFF)
+if(PLAIT_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+  if(CUDAToolkit_FOUND AND NOT CMAKE_CUDA_COMPILER)
+    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  endif()
+  if(CUDAToolkit_FOUND AND CMAKE_CUDA_COMPILER AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.25)
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      # The driver compiles the embedded PTX for the cards in between and beyond.
+      set(CMAKE_CUDA_ARCHITECTURES 75 90)
+    endif()
+    enable_language(CUDA)
+    set(PLAIT_HAS_CUDA ON)
+  else()
+    message(STATUS "Plait: building without CUDA, which needs toolkit 12 and CMake 3.25")
+  endif()
+endif()

@@ -1,0 +1,35 @@
+# The warnings and sanitizers that all of the project's own code is built with.
+function(plait_set_options target)
+  set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor)
+  set(cuda_warnings -Xcompiler=-Wall,-Wextra)
+  if(PLAIT_WERROR)
+    list(APPEND warnings -Werror)
+    list(APPEND cuda_warnings -Werror=all-warnings)
+  endif()
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_warnings}>")
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CUDA_STANDARD 20)
+  if(PLAIT_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${PLAIT_SANITIZE};-fno-sanitize-recover=all>")
+    target_link_options(${target} PUBLIC -fsanitize=${PLAIT_SANITIZE})
+  endif()
+endfunction()
+
+# plait_add(EXECUTABLE|LIBRARY name SOURCES ... [LIBRARIES ...]
+#           [CUDA_SOURCES ...] [CUDA_LIBRARIES ...])
+# A target that uses Plait. The CUDA lists count only in a build with CUDA.
+function(plait_add kind name)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES;CUDA_SOURCES;CUDA_LIBRARIES")
+  if(PLAIT_HAS_CUDA)
+    list(APPEND arg_SOURCES ${arg_CUDA_SOURCES})
+    list(APPEND arg_LIBRARIES ${arg_CUDA_LIBRARIES})
+  endif()
+  if(kind STREQUAL "EXECUTABLE")
+    add_executable(${name} ${arg_SOURCES})
+  else()
+    add_library(${name} STATIC ${arg_SOURCES})
+  endif()
+  target_link_libraries(${name} PUBLIC plait::plait ${arg_LIBRARIES})
+  plait_set_options(${name})
+endfunction()

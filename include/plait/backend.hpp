@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace plait {
+
+/// A kind of device, such as CUDA. Each back end's header has a `backend()` function.
+class Backend;
+
+struct DeviceInfo {
+  std::string name;
+  std::size_t memory = 0;  ///< In bytes.
+};
+
+struct BackendInfo {
+  std::string name;
+  std::vector<DeviceInfo> devices;
+  std::string why_absent;  ///< Empty if there is a device.
+};
+
+/// Lists a back end's devices without starting them.
+BackendInfo probe(const Backend& backend);
+
+/// Where a task may run. The default is wherever its kernel has an implementation.
+struct Place {
+  bool cpu_only = false;
+  const Backend* backend = nullptr;  ///< Only on devices of this back end.
+  int index = -1;                    ///< Only on this one of them, unless negative.
+};
+
+inline constexpr Place cpu{.cpu_only = true};
+
+}  // namespace plait

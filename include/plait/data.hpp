@@ -1,0 +1,181 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <plait/access.hpp>
+#include <plait/detail/handle.hpp>
+
+namespace plait {
+
+template <class T>
+class Tiles;
+
+/// A cheap, copyable handle to a variable (`Data<double>`), a vector (`Data<std::span<float>>`)
+/// or a matrix (`Data<MatrixView<double>>`).
+///
+/// When the last copy of a handle over the program's memory goes, it waits for its tasks and
+/// writes the value back. Dropping a part, or data that the runtime owns, does not block. Parts
+/// that outlive their whole take over its duty: the last of them waits.
+template <class T>
+class Data {
+  using View = detail::ViewOf<T>;
+  using Element = detail::Element<T>;
+  static constexpr bool is_vector = std::is_same_v<T, std::span<Element>>;
+  static constexpr bool is_matrix = std::is_same_v<T, MatrixView<Element>>;
+
+ public:
+  /// An empty handle, to assign to.
+  Data() = default;
+  explicit Data(detail::Handle handle) noexcept : handle_(std::move(handle)) {}
+
+  [[nodiscard]] Access<T, false> read() const { return {{handle_.node(), Mode::read}}; }
+  [[nodiscard]] Access<T, true> write() const { return access(Mode::write); }
+  [[nodiscard]] Access<T, true> update() const { return access(Mode::update); }
+  [[nodiscard]] Access<T, true> commute() const { return access(Mode::commute); }
+  [[nodiscard]] Access<T, true> reduce() const { return access(Mode::reduce); }
+  [[nodiscard]] Access<T, true> scratch() const {
+    static_assert(detail::can_create<Element>, "plait: scratch() needs a default constructor");
+    return access(Mode::scratch);
+  }
+
+  /// For a mode that is known only at run time. The kernel gets a mutable view even for a read.
+  [[nodiscard]] Access<T, true> access(Mode mode) const {
+    static_assert(!std::is_const_v<Element>, "plait: const data can only be read()");
+    return {{handle_.node(), mode}};
+  }
+
+  /// Sets what `reduce()` means: private copies start as `identity`, and `combine(a, b)` returns
+  /// the merge of two values. Vectors and matrices reduce element by element; parts inherit it.
+  template <class Combine>
+  const Data& reduce_with(std::remove_const_t<Element> identity, Combine combine) const {
+    static_assert(std::is_invocable_r_v<Element, const Combine&, Element, const Element&>,
+                  "plait: reduce_with needs a function that takes two values and returns one");
+    static_assert(detail::can_create<Element>, "plait: reduce_with needs a default constructor");
+    handle_.set_reducer(
+        std::make_shared<Elementwise<Combine>>(std::move(identity), std::move(combine)));
+    return *this;
+  }
+
+  /// Gives the handle a name for error messages.
+  const Data& named(std::string_view name) const {
+    handle_.set_name(name);
+    return *this;
+  }
+  [[nodiscard]] std::string name() const { return handle_.name(); }
+
+  /// Discards the value: from here on in submission order, a write must precede any read.
+  void invalidate() const { handle_.invalidate(); }
+
+  explicit operator bool() const noexcept { return handle_.node() != nullptr; }
+
+  [[nodiscard]] std::size_t size() const requires is_vector { return view().size(); }
+  [[nodiscard]] std::size_t rows() const requires is_matrix { return view().rows; }
+  [[nodiscard]] std::size_t cols() const requires is_matrix { return view().cols; }
+
+  /// Cuts a vector into `count` parts; the first `size() % count` have one element more.
+  /// Parts and whole can be used in any order. The same cut gives the same parts again.
+  [[nodiscard]] std::vector<Data> split(std::size_t count) const requires is_vector {
+    if (count == 0) detail::throw_error("split() needs at least one part");
+    const View whole = view();
+    std::vector<View> parts(count);
+    std::size_t first = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      parts[i] = whole.subspan(first, whole.size() / count + (i < whole.size() % count ? 1 : 0));
+      first += parts[i].size();
+    }
+    return partition(parts);
+  }
+
+  /// Cuts a matrix into tiles of the given size; those at the far edges may be smaller.
+  [[nodiscard]] Tiles<Element> tile(std::size_t tile_rows,
+                                    std::size_t tile_cols) const requires is_matrix {
+    if (tile_rows == 0 || tile_cols == 0) detail::throw_error("tile() needs a size above zero");
+    const View whole = view();
+    const auto cuts = [](std::size_t n, std::size_t step) { return n / step + (n % step != 0); };
+    const auto rest = [](std::size_t left, std::size_t step) { return left < step ? left : step; };
+    std::vector<View> parts;
+    for (std::size_t j = 0; j < whole.cols; j += rest(whole.cols - j, tile_cols))
+      for (std::size_t i = 0; i < whole.rows; i += rest(whole.rows - i, tile_rows))
+        parts.emplace_back(&whole(i, j), rest(whole.rows - i, tile_rows),
+                           rest(whole.cols - j, tile_cols), whole.ld);
+    return {partition(parts), cuts(whole.rows, tile_rows), cuts(whole.cols, tile_cols)};
+  }
+
+ private:
+  template <class Combine>
+  struct Elementwise final : detail::Reducer {
+    Elementwise(Element first, Combine function)
+        : identity(std::move(first)), combine(std::move(function)) {}
+
+    static auto elements(const void* erased) {
+      return Layout<View>::elements(*static_cast<const View*>(erased));
+    }
+    void start(const void* erased) const override {
+      const auto all = elements(erased);
+      for (std::size_t j = 0; j < all.cols; ++j)
+        for (std::size_t i = 0; i < all.rows; ++i) all(i, j) = identity;
+    }
+    void merge(const void* into, const void* from) const override {
+      const auto a = elements(into);
+      const auto b = elements(from);
+      for (std::size_t j = 0; j < a.cols; ++j)
+        for (std::size_t i = 0; i < a.rows; ++i) {
+          auto merged = static_cast<Element>(combine(std::move(a(i, j)), std::as_const(b(i, j))));
+          a(i, j) = std::move(merged);
+        }
+    }
+
+    Element identity;
+    Combine combine;
+  };
+
+  [[nodiscard]] View view() const { return *static_cast<const View*>(handle_.host_view()); }
+
+  [[nodiscard]] std::vector<Data> partition(const std::vector<View>& views) const {
+    std::vector<Data> parts;
+    parts.reserve(views.size());
+    for (auto& part : handle_.partition(views.data(), views.size()))
+      parts.emplace_back(std::move(part));
+    return parts;
+  }
+
+  detail::Handle handle_;
+};
+
+template <class T>
+using Vector = Data<std::span<T>>;
+template <class T>
+using Matrix = Data<MatrixView<T>>;
+
+/// The tiles of a matrix. Iteration goes column by column.
+template <class T>
+class Tiles {
+ public:
+  Tiles() = default;
+  Tiles(std::vector<Matrix<T>> tiles, std::size_t rows, std::size_t cols)
+      : tiles_(std::move(tiles)), rows_(rows), cols_(cols) {}
+
+  const Matrix<T>& operator()(std::size_t i, std::size_t j) const {
+    if (i >= rows_ || j >= cols_) detail::throw_error("the tile index is out of range");
+    return tiles_[i + j * rows_];
+  }
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] std::size_t cols() const { return cols_; }
+  [[nodiscard]] auto begin() const { return tiles_.begin(); }
+  [[nodiscard]] auto end() const { return tiles_.end(); }
+
+ private:
+  std::vector<Matrix<T>> tiles_;
+  std::size_t rows_ = 0;
+  std::size_t cols_ = 0;
+};
+
+}  // namespace plait

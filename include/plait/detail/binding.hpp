@@ -1,0 +1,82 @@
+// How each argument of submit() is kept in a task and handed to its kernel.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <plait/access.hpp>
+#include <plait/data.hpp>
+
+namespace plait::detail {
+
+template <class>
+inline constexpr bool never = false;
+
+struct BindingTraits {
+  static constexpr bool is_list = false;
+  static constexpr bool fits_device = true;
+  static constexpr bool changes_variable = false;
+};
+
+/// A plain value: the task keeps a copy.
+template <class T>
+struct Binding : BindingTraits {
+  explicit Binding(T given) : value(std::move(given)) {}
+  static Use* list(const T& /*given*/, Use* out) { return out; }
+  static constexpr std::size_t count() { return 0; }
+  template <bool OnDevice>
+  const T& get(void* const* /*views*/) const {
+    return value;
+  }
+
+  T value;
+};
+
+template <class T>
+struct Binding<Data<T>> {
+  static_assert(never<T>, "plait: say how the task uses the data, such as x.read() or x.update()");
+};
+
+template <class T, bool Writable>
+struct Binding<Access<T, Writable>> : BindingTraits {
+  static constexpr bool fits_device = std::is_trivially_copyable_v<Element<T>>;
+  static constexpr bool changes_variable = Writable && !HasLayout<T>;
+
+  explicit Binding(Access<T, Writable> /*access*/) {}
+  static Use* list(Access<T, Writable> access, Use* out) {
+    *out = access.use;
+    return out + 1;
+  }
+  static constexpr std::size_t count() { return 1; }
+  template <bool OnDevice>
+  decltype(auto) get(void* const* views) const {
+    return argument<T, Writable, OnDevice>(*views);
+  }
+};
+
+template <class T, bool Writable>
+struct Binding<std::vector<Access<T, Writable>>> : BindingTraits {
+  using List = std::vector<Access<T, Writable>>;
+  static constexpr bool is_list = true;
+  static constexpr bool fits_device = std::is_trivially_copyable_v<Element<T>>;
+
+  explicit Binding(const List& accesses) : size(accesses.size()) {}
+  static Use* list(const List& accesses, Use* out) {
+    for (const auto& access : accesses) *out++ = access.use;
+    return out;
+  }
+  [[nodiscard]] std::size_t count() const { return size; }
+  template <bool OnDevice>
+  Views<T, Writable, OnDevice> get(void* const* views) const {
+    return {views, size};
+  }
+
+  std::size_t size;
+};
+
+template <class B, bool OnDevice>
+using ArgumentOf = decltype(std::declval<const B&>().template get<OnDevice>(nullptr));
+
+}  // namespace plait::detail

@@ -1,0 +1,76 @@
+// Turns a Layout specialisation into functions that the compiled core can call.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <type_traits>
+
+#include <plait/layout.hpp>
+
+namespace plait::detail {
+
+/// The view behind a Data<T>: T itself, or a pointer if T is a plain variable.
+template <class T>
+using ViewOf = std::conditional_t<HasLayout<T>, T, Variable<T>>;
+
+template <class View>
+struct ElementOf {
+  using type = std::byte;
+};
+template <class View>
+requires requires { typename Layout<View>::Element; }
+struct ElementOf<View> {
+  using type = typename Layout<View>::Element;
+};
+
+/// The element type of a Data<T>. Layouts of the user's consist of bytes.
+template <class T>
+using Element = typename ElementOf<ViewOf<T>>::type;
+
+struct RegionSink {
+  virtual void operator()(const Region& region) = 0;
+
+ protected:
+  ~RegionSink() = default;
+};
+
+struct ErasedLayout {
+  std::size_t view_bytes;
+  std::size_t alignment;
+  bool read_only;
+  std::size_t (*bytes)(const void* view);
+  void (*place)(const void* view, void* memory, void* placed);
+  void (*regions)(const void* view, RegionSink& sink);
+  void (*construct)(void* memory, std::size_t bytes);
+  void (*destroy)(void* memory, std::size_t bytes);
+};
+
+/// Whether the runtime can make fresh elements, for data that it owns and for private copies.
+template <class E>
+inline constexpr bool can_create =
+    std::is_trivially_copyable_v<E> || std::is_default_constructible_v<E>;
+
+template <class View, class E = std::remove_const_t<typename ElementOf<View>::type>>
+inline constexpr ErasedLayout erased_layout{
+    sizeof(View),
+    alignof(E),
+    std::is_const_v<typename ElementOf<View>::type>,
+    [](const void* view) -> std::size_t {
+      return Layout<View>::bytes(*static_cast<const View*>(view));
+    },
+    [](const void* view, void* memory, void* placed) {
+      ::new (placed) View(Layout<View>::place(*static_cast<const View*>(view), memory));
+    },
+    [](const void* view, RegionSink& sink) {
+      Layout<View>::regions(*static_cast<const View*>(view), sink);
+    },
+    []([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+      if constexpr (!std::is_trivially_copyable_v<E> && can_create<E>)
+        std::uninitialized_value_construct_n(static_cast<E*>(memory), bytes / sizeof(E));
+    },
+    [](void* memory, std::size_t bytes) {
+      std::destroy_n(static_cast<E*>(memory), bytes / sizeof(E));
+    }};
+
+}  // namespace plait::detail

@@ -1,0 +1,29 @@
+// What the compiled core knows about a task's closure.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include <plait/backend.hpp>
+
+namespace plait::detail {
+
+/// `views[i]` points to the view for the task's i-th access.
+using HostEntry = void (*)(void* closure, void* const* views);
+
+struct DeviceEntry {
+  const Backend& (*backend)();
+  void (*run)(void* closure, void* const* views, void* context);
+};
+
+/// A task without a kernel has neither kind of entry.
+struct TaskType {
+  HostEntry run = nullptr;
+  void (*move)(void* to, void* from) = nullptr;  ///< Null if the closure has no bytes.
+  void (*destroy)(void* closure) = nullptr;      ///< Null if there is nothing to do.
+  std::size_t size = 0;                          ///< A multiple of 8 and of the alignment.
+  std::size_t alignment = 8;
+  std::span<const DeviceEntry> devices = {};
+};
+
+}  // namespace plait::detail

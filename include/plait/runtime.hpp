@@ -1,0 +1,180 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <plait/backend.hpp>
+#include <plait/config.hpp>
+#include <plait/data.hpp>
+#include <plait/detail/closure.hpp>
+#include <plait/kernel.hpp>
+#include <plait/scoped.hpp>
+#include <plait/task.hpp>
+
+namespace plait {
+namespace detail {
+
+template <class T>
+inline constexpr bool is_view = HasLayout<T>;
+template <class T, std::size_t Extent>
+inline constexpr bool is_view<std::span<T, Extent>> = true;
+
+/// A task on its way into the core.
+struct Submission {
+  const TaskType* type;
+  void* closure;  ///< The core moves from it.
+  std::span<Use> uses;
+  std::string_view name = {};
+  const TaskOptions* options = nullptr;
+};
+
+}  // namespace detail
+
+/// Runs tasks in parallel, with the result of running them one by one in submission order.
+/// Every member may be called from any thread. Those that block throw if a task calls them.
+class Runtime {
+ public:
+  Runtime() : Runtime(Config{}) {}
+  explicit Runtime(const Config& config);
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  /// Waits like `wait()`. A failure that nobody has seen goes to standard error.
+  ~Runtime();
+
+  /// Registers one of the program's objects as a variable.
+  template <class T>
+  requires(!detail::is_view<std::remove_const_t<T>>) Data<T> data(T& variable) {
+    return adopt<T>(detail::Variable<T>{std::addressof(variable)});
+  }
+
+  /// Registers the program's memory as a vector.
+  template <class T, std::size_t Extent>
+  Vector<T> data(std::span<T, Extent> elements) {
+    return adopt<std::span<T>>(std::span<T>(elements));
+  }
+
+  /// Registers the program's memory as a matrix, or with a Layout of your own.
+  template <HasLayout View>
+  Data<View> data(View view) {
+    return adopt<View>(view);
+  }
+
+  /// Data that the runtime owns. It has no value until a task writes it.
+  template <class T>
+  Data<T> variable() {
+    return create<T>(detail::Variable<T>{}, 1, 1);
+  }
+  template <class T>
+  Vector<T> vector(std::size_t size) {
+    return create<std::span<T>>(std::span<T>(static_cast<T*>(nullptr), size), size, 1);
+  }
+  template <class T>
+  Matrix<T> matrix(std::size_t rows, std::size_t cols) {
+    return create<MatrixView<T>>(MatrixView<T>(nullptr, rows, cols), rows, cols);
+  }
+
+  /// A variable that the runtime owns, with a first value.
+  template <class T>
+  Data<T> variable(T value) {
+    auto made = variable<T>();
+    submit([first = std::move(value)](T& target) mutable { target = std::move(first); },
+           made.write());
+    return made;
+  }
+
+  /// Submits a task. `kernel` is a function, a Kernel, a device implementation or `no_kernel`.
+  /// Each further argument is an access, a std::vector of accesses, or a value to copy.
+  /// It blocks only while about `max_pending` tasks are unfinished, and never runs a kernel.
+  template <class K, class... Args>
+  requires(!std::is_same_v<std::decay_t<K>, TaskOptions>) Task submit(K&& kernel, Args&&... args) {
+    return pack(nullptr, std::forward<K>(kernel), std::forward<Args>(args)...);
+  }
+  template <class K, class... Args>
+  Task submit(const TaskOptions& options, K&& kernel, Args&&... args) {
+    return pack(&options, std::forward<K>(kernel), std::forward<Args>(args)...);
+  }
+
+  /// Gives the memory back to the program: all tasks are done, reductions are merged, and the
+  /// program's buffers are current and free to change. Throws a TaskError if tasks failed.
+  void wait();
+
+  /// Like `wait()`, but data stays where it is, and the program must not touch its buffers.
+  void drain();
+
+  /// Waits until one task has finished. Throws a TaskError if it failed or was skipped.
+  void wait(Task task);
+
+  /// Waits for the earlier tasks on one handle, brings its value to the host, and holds up later
+  /// tasks that conflict until the result goes. The access is `read()`, `write()` or `update()`.
+  template <class T, bool Writable>
+  [[nodiscard]] Scoped<T, Writable> acquire(Access<T, Writable> access) {
+    return {*core_, access};
+  }
+
+  [[nodiscard]] unsigned cpu_workers() const;
+
+  /// Starts a back end's devices now, instead of at the first task that can use them, and returns
+  /// how many this runtime has.
+  unsigned start(const Backend& backend);
+
+ private:
+  template <class T, class View>
+  Data<T> adopt(const View& view) {
+    static_assert(std::is_trivially_copyable_v<View> && sizeof(View) <= max_view_bytes,
+                  "plait: a view is trivially copyable and has at most max_view_bytes bytes");
+    return Data<T>(adopt_view(detail::erased_layout<View>, &view));
+  }
+
+  template <class T, class View>
+  Data<T> create(const View& shape, std::size_t rows, std::size_t cols) {
+    using Element = detail::Element<T>;
+    static_assert(detail::can_create<Element>, "plait: owned data needs a default constructor");
+    if (cols != 0 && rows > PTRDIFF_MAX / sizeof(Element) / cols)
+      detail::throw_error("the data is larger than the address space");
+    return Data<T>(create_like(detail::erased_layout<View>, &shape));
+  }
+
+  template <class K, class... Args>
+  Task pack(const TaskOptions* options, K&& kernel, Args&&... args) {
+    using detail::Binding;
+    using Closure = detail::Closure<decltype(detail::impls_of(std::forward<K>(kernel))),
+                                    Binding<std::decay_t<Args>>...>;
+    auto uses = room_for_uses(args...);
+    [[maybe_unused]] detail::Use* end = uses.data();
+    ((end = Binding<std::decay_t<Args>>::list(args, end)), ...);
+
+    std::string_view name;
+    if constexpr (detail::is_kernel<std::decay_t<K>>) name = kernel.name;
+    Closure closure{detail::impls_of(std::forward<K>(kernel)),
+                    {Binding<std::decay_t<Args>>(std::forward<Args>(args))...}};
+    return enter({&detail::task_type<Closure>, &closure, {uses.data(), end}, name, options});
+  }
+
+  template <class... Args>
+  static auto room_for_uses(const Args&... args) {
+    if constexpr ((detail::Binding<std::decay_t<const Args>>::is_list || ...)) {
+      const auto count = []<class A>(const A& arg) -> std::size_t {
+        if constexpr (detail::Binding<std::decay_t<const A>>::is_list) return arg.size();
+        return 1;
+      };
+      return std::vector<detail::Use>((count(args) + ...));
+    } else {
+      return std::array<detail::Use, sizeof...(Args)>();
+    }
+  }
+
+  detail::Handle adopt_view(const detail::ErasedLayout& layout, const void* view);
+  detail::Handle create_like(const detail::ErasedLayout& layout, const void* shape);
+  Task enter(const detail::Submission& submission);
+
+  std::shared_ptr<detail::Core> core_;
+};
+
+}  // namespace plait

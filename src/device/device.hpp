@@ -1,0 +1,72 @@
+// What a back end provides. Coherence, eviction and pipelining are written once, above this.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include <plait/backend.hpp>
+#include <plait/detail/task_type.hpp>
+#include <plait/layout.hpp>
+
+namespace plait::detail {
+
+/// Work in one queue runs in order; different queues overlap. The numbering is the same on every
+/// device: two copy queues, then the ordinary compute queues, then the urgent ones.
+using Queue = unsigned;
+inline constexpr Queue upload_queue = 0;
+inline constexpr Queue download_queue = 1;
+inline constexpr Queue first_compute_queue = 2;
+inline constexpr Queue first_urgent_queue = 10;
+inline constexpr Queue queue_count = 14;
+
+/// A point in a queue, in the back end's own terms.
+using Event = void*;
+
+/// One device. No call waits for the device, and a call that fails throws an Error.
+///
+/// Calls come from any thread but never overlap, except for `launch`: that comes from one thread
+/// only, and may overlap the others. Destruction waits for all queues.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual std::size_t free_memory() = 0;
+
+  /// Returns memory that any queue can use at once, or null if there is no room.
+  [[nodiscard]] virtual void* allocate(std::size_t bytes) = 0;
+  /// No queue uses the memory any more.
+  virtual void release(void* memory) noexcept = 0;
+
+  /// Enqueue a copy between a region of the host and its place in a packed copy, in
+  /// `upload_queue` or `download_queue`.
+  virtual void upload(const Region& from, void* packed) = 0;
+  virtual void download(const void* packed, const Region& to) = 0;
+
+  /// Calls `entry.run` with the queue's context, so that it enqueues its work there.
+  virtual void launch(Queue queue, const DeviceEntry& entry, void* closure, void* const* views) = 0;
+
+  /// Returns an event that finishes with all that is in the queue now.
+  [[nodiscard]] virtual Event record(Queue queue) = 0;
+  /// Makes what comes next in the queue wait for the event.
+  virtual void wait(Queue queue, Event event) = 0;
+  /// Throws if the device has failed.
+  [[nodiscard]] virtual bool finished(Event event) = 0;
+  /// Takes back a finished event. Queues that were told to wait for it are not affected.
+  virtual void recycle(Event event) noexcept = 0;
+};
+
+}  // namespace plait::detail
+
+namespace plait {
+
+class Backend {
+ public:
+  [[nodiscard]] virtual BackendInfo probe() const = 0;
+  /// Starts one of the devices that `probe` lists.
+  [[nodiscard]] virtual std::unique_ptr<detail::Device> open(int index) const = 0;
+
+ protected:
+  ~Backend() = default;
+};
+
+}  // namespace plait
