@@ -1,0 +1,28 @@
+plait_add(EXECUTABLE bench-graphs
+  SOURCES main.cpp graph.cpp measure.cpp report.cpp run_plait.cpp work.cpp
+  LIBRARIES example-common)
+
+# Adds run_<peer>.cpp and links the remaining arguments, if the variable named by `found` is true.
+function(plait_add_peer peer found)
+  if(NOT ${found})
+    message(STATUS "Plait: bench-graphs leaves out ${peer}, which was not found")
+    return()
+  endif()
+  string(TOLOWER ${peer} lower)
+  string(TOUPPER ${peer} upper)
+  target_sources(bench-graphs PRIVATE run_${lower}.cpp)
+  target_compile_definitions(bench-graphs PRIVATE BENCH_HAS_${upper})
+  target_link_libraries(bench-graphs PRIVATE ${ARGN})
+endfunction()
+
+find_package(OpenMP QUIET COMPONENTS CXX)
+plait_add_peer(OpenMP OpenMP_CXX_FOUND OpenMP::OpenMP_CXX)
+
+find_package(Taskflow QUIET)
+plait_add_peer(Taskflow Taskflow_FOUND Taskflow::Taskflow)
+
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_search_module(STARPU QUIET IMPORTED_TARGET starpu-1.4 starpu-1.3)
+endif()
+plait_add_peer(StarPU STARPU_FOUND PkgConfig::STARPU)

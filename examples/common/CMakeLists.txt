@@ -1,0 +1,10 @@
+find_package(CLI11 QUIET)
+find_package(fmt QUIET)
+if(NOT CLI11_FOUND OR NOT fmt_FOUND)
+  message(STATUS "Plait: leaving out the examples and benchmarks that need CLI11 and fmt")
+  return()
+endif()
+
+plait_add(LIBRARY example-common SOURCES program.cpp LIBRARIES fmt::fmt-header-only)
+target_link_libraries(example-common PRIVATE CLI11::CLI11)
+target_include_directories(example-common PUBLIC ${PROJECT_SOURCE_DIR}/examples)
