@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "wc/space_tables.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "wc/simd_kernel.cpp"
 #include <hwy/foreach_target.h>  // Must precede highway.h.
@@ -13,6 +15,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace plait::wc::HWY_NAMESPACE {
 namespace {
+
+#if HWY_TARGET == HWY_SCALAR
+
+[[maybe_unused]] Counts count(Text text, Window before, Rules rules) {
+  return count_bytewise(text.data(), text.size(), before, rules);
+}
+
+#else
 
 namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::CappedTag<std::uint8_t, 64>;
@@ -40,16 +50,12 @@ HWY_INLINE Mask within(Bytes bytes, std::uint8_t low, std::uint8_t high) {
                 hn::Set(Tag(), static_cast<std::uint8_t>(high - low + 1)));
 }
 
-/// The lanes where `a`, `b` and `c` spell a space.
-template <bool NoBreak>
-HWY_INLINE Mask three_byte_spaces(Bytes a, Bytes b, Bytes c) {
-  Mask after_e280 = hn::Or(within(c, 0x80, 0x8A), within(c, 0xA8, 0xA9));
-  after_e280 = NoBreak ? hn::Or(after_e280, is(c, 0xAF)) : hn::AndNot(is(c, 0x87), after_e280);
-  const Mask after_e281 = within(c, 0x9F, NoBreak ? 0xA0 : 0x9F);
-  const Mask after_e2 = hn::Or(hn::And(is(b, 0x80), after_e280), hn::And(is(b, 0x81), after_e281));
-  const Mask before_80 =
-      hn::Or(hn::And(is(a, 0xE1), is(b, 0x9A)), hn::And(is(a, 0xE3), is(b, 0x80)));
-  return hn::Or(hn::And(is(a, 0xE2), after_e2), hn::And(before_80, is(c, 0x80)));
+/// The families whose pattern for this position in a character matches each byte.
+HWY_INLINE Bytes families(Bytes bytes, const NibbleTables& tables) {
+  const Bytes low = hn::And(bytes, hn::Set(Tag(), 0x0F));
+  return hn::And(
+      hn::TableLookupBytes(hn::LoadDup128(Tag(), tables.low.data()), low),
+      hn::TableLookupBytes(hn::LoadDup128(Tag(), tables.high.data()), hn::ShiftRight<4>(bytes)));
 }
 
 HWY_INLINE bool is_ascii(const std::uint8_t* group) {
@@ -71,10 +77,12 @@ HWY_INLINE Bits count_step(const std::uint8_t* step, Bits earlier, Counts& count
     counts.lines += hn::CountTrue(Tag(), is(bytes, '\n'));
     Mask spaces = hn::Or(is(bytes, ' '), within(bytes, '\t', '\r'));
     if constexpr (Utf8) {
+      constexpr const SpaceTables& tables = space_tables<NoBreak>;
       const Bytes back = hn::LoadU(Tag(), step + i - 1);
+      const Bytes last_two = hn::And(families(back, tables[1]), families(bytes, tables[2]));
+      const Bytes all = hn::And(families(hn::LoadU(Tag(), step + i - 2), tables[0]), last_two);
+      three |= to_bits(hn::Ne(all, hn::Zero(Tag()))) << i;
       if constexpr (NoBreak) two |= to_bits(hn::And(is(back, 0xC2), is(bytes, 0xA0))) << i;
-      three |= to_bits(three_byte_spaces<NoBreak>(hn::LoadU(Tag(), step + i - 2), back, bytes))
-               << i;
     } else if constexpr (NoBreak) {
       spaces = hn::Or(spaces, is(bytes, 0xA0));
     }
@@ -125,6 +133,8 @@ Counts count_as(Text text, Window before) {
   return rules.no_break ? count_as<false, true>(text, before)
                         : count_as<false, false>(text, before);
 }
+
+#endif
 
 }  // namespace
 }  // namespace plait::wc::HWY_NAMESPACE

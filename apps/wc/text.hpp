@@ -11,9 +11,9 @@
 #include <span>
 
 #ifdef __CUDACC__
-#define PLAIT_WC_ANYWHERE __host__ __device__ inline
+#define PLAIT_WC_ANYWHERE __host__ __device__ constexpr
 #else
-#define PLAIT_WC_ANYWHERE inline
+#define PLAIT_WC_ANYWHERE constexpr
 #endif
 
 namespace plait::wc {
