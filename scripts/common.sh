@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# What scripts/run, scripts/test and .ci/run share. Everything here prints to standard error.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${PLAIT_BUILD_DIR:-$root/build}
+
+die() {
+  echo "plait: $*" >&2
+  exit 1
+}
+
+# Whether a file that matches the pattern lies under a prefix that CMake searches.
+has_file() {
+  local prefixes prefix
+  IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}"
+  for prefix in "${prefixes[@]}" /usr/local /usr; do
+    if compgen -G "$prefix/$1" >/dev/null; then return 0; fi
+  done
+  return 1
+}
+
+has_library() {
+  has_file "lib*/$1" || has_file "lib/*-linux-*/$1"
+}
+
+# Whether the contents of a Debian package are here, however they came.
+has() {
+  case $1 in
+    g++) command -v "${CXX:-g++}" >/dev/null ;;
+    ninja-build) command -v ninja >/dev/null ;;
+    libcli11-dev) has_file include/CLI/CLI.hpp ;;
+    libfmt-dev) has_file include/fmt/core.h ;;
+    nlohmann-json3-dev) has_file include/nlohmann/json.hpp ;;
+    libhwy-dev) has_file include/hwy/highway.h ;;
+    libgtest-dev) has_file include/gtest/gtest.h ;;
+    libgmock-dev) has_file include/gmock/gmock.h ;;
+    liblapacke-dev) has_file include/lapacke.h ;;
+    libopenblas-dev) has_library libopenblas.so ;;
+    libstarpu-dev) has_library 'libstarpu-1.?.so' ;;
+    libomp-dev) has_file 'lib/llvm-*/lib/clang/*/include/omp.h' ;;
+    *) command -v "$1" >/dev/null ;;
+  esac
+}
+
+# Installs those of the packages that are missing.
+install_packages() {
+  local package missing=() as_root=()
+  for package; do has "$package" || missing+=("$package"); done
+  if ((${#missing[@]} == 0)); then return 0; fi
+  echo "plait: installing ${missing[*]}"
+  if ((EUID != 0)); then as_root=(sudo); fi
+  # One broken source fails the update, yet the others may well have the packages.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}" && return 0
+  echo "plait: could not install ${missing[*]}"
+  return 1
+} </dev/null >&2
+
+# Installs the build tools and the given packages, or ends the script.
+need() {
+  install_packages g++ cmake ninja-build "$@" ||
+    die "install the equivalent packages, or add the libraries' prefix to CMAKE_PREFIX_PATH"
+}
+
+# The variable picks the generator for a new folder only, so one made by plain cmake works too.
+configure() {
+  CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build" "$@"
+} </dev/null >&2
+
+compile() {
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
+} </dev/null >&2
