@@ -22,12 +22,13 @@ include(GNUInstallDirs)
 include(cmake/Cuda.cmake)
 include(cmake/Targets.cmake)
 
-add_subdirectory(src)
-include(cmake/Install.cmake)
-
 if(PLAIT_TESTS)
   enable_testing()
 endif()
+
+add_subdirectory(src)
+include(cmake/Install.cmake)
+
 if(PLAIT_APPS)
   add_subdirectory(apps)
 endif()
