@@ -1,1 +1,26 @@
+plait_add(EXECUTABLE readme SOURCES readme.cpp)
+if(PLAIT_TESTS)
+  add_test(NAME example.readme COMMAND readme)
+endif()
+
 add_subdirectory(common)
+if(NOT TARGET example-common)
+  return()
+endif()
+
+# Runs an example with the remaining arguments, once on each device.
+function(plait_test_example example case)
+  if(NOT PLAIT_TESTS)
+    return()
+  endif()
+  foreach(device cpu cuda)
+    add_test(NAME example.${example}.${case}.${device} COMMAND ${example} --device ${device} ${ARGN})
+  endforeach()
+  set_tests_properties(example.${example}.${case}.cuda PROPERTIES
+    SKIP_REGULAR_EXPRESSION "--device cuda needs a GPU")
+endfunction()
+
+add_subdirectory(dot)
+add_subdirectory(minmax)
+add_subdirectory(stencil)
+add_subdirectory(cholesky)

@@ -5,6 +5,6 @@ if(NOT CLI11_FOUND OR NOT fmt_FOUND)
   return()
 endif()
 
-plait_add(LIBRARY example-common SOURCES program.cpp LIBRARIES fmt::fmt-header-only)
+plait_add(LIBRARY example-common SOURCES device.cpp program.cpp LIBRARIES fmt::fmt-header-only)
 target_link_libraries(example-common PRIVATE CLI11::CLI11)
 target_include_directories(example-common PUBLIC ${PROJECT_SOURCE_DIR}/examples)

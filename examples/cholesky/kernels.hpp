@@ -1,0 +1,47 @@
+// The four operations on tiles. Each is one library call, on the lower triangle.
+#pragma once
+
+#include <string>
+
+#include <plait/cuda.hpp>
+#include <plait/matrix_view.hpp>
+
+namespace cholesky {
+
+using Tile = plait::MatrixView<double>;
+using ConstTile = plait::MatrixView<const double>;
+
+/// A tile's sizes, in the integer type that BLAS takes.
+struct Sizes {
+  explicit Sizes(ConstTile tile)
+      : rows(static_cast<int>(tile.rows)),
+        cols(static_cast<int>(tile.cols)),
+        ld(static_cast<int>(tile.ld)) {}
+  int rows;
+  int cols;
+  int ld;
+};
+
+/// A = L, where L L' = A. `info` is LAPACK's: 0, or the first pivot that is not positive.
+void potrf_cpu(Tile a, int& info);
+void potrf_cuda(plait::cuda::Context& context, Tile a, int* info);
+
+/// B = B inverse(L')
+void trsm_cpu(ConstTile l, Tile b);
+void trsm_cuda(plait::cuda::Context& context, ConstTile l, Tile b);
+
+/// C = C - A A'
+void syrk_cpu(ConstTile a, Tile c);
+void syrk_cuda(plait::cuda::Context& context, ConstTile a, Tile c);
+
+/// C = C - A B'
+void gemm_cpu(ConstTile a, ConstTile b, Tile c);
+void gemm_cuda(plait::cuda::Context& context, ConstTile a, ConstTile b, Tile c);
+
+/// Keeps OpenBLAS on the calling thread, because the tasks already fill the cores.
+void use_serial_blas();
+
+/// The CPU type that OpenBLAS chose its kernels for.
+std::string blas_core();
+
+}  // namespace cholesky

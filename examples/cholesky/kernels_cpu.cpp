@@ -1,0 +1,35 @@
+#include <cblas.h>
+#include <lapacke.h>
+
+#include "kernels.hpp"
+
+namespace cholesky {
+
+void potrf_cpu(Tile a, int& info) {
+  info = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', Sizes(a).rows, a.data, Sizes(a).ld);
+}
+
+void trsm_cpu(ConstTile l, Tile b) {
+  const Sizes out(b);
+  cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, out.rows, out.cols,
+              1, l.data, Sizes(l).ld, b.data, out.ld);
+}
+
+void syrk_cpu(ConstTile a, Tile c) {
+  const Sizes in(a);
+  cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, in.rows, in.cols, -1, a.data, in.ld, 1,
+              c.data, Sizes(c).ld);
+}
+
+void gemm_cpu(ConstTile a, ConstTile b, Tile c) {
+  const Sizes in(a);
+  const Sizes out(c);
+  cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, out.rows, out.cols, in.cols, -1, a.data,
+              in.ld, b.data, Sizes(b).ld, 1, c.data, out.ld);
+}
+
+void use_serial_blas() { openblas_set_num_threads(1); }
+
+std::string blas_core() { return openblas_get_corename(); }
+
+}  // namespace cholesky
