@@ -1,6 +1,6 @@
 plait_add(EXECUTABLE bench-graphs
-  SOURCES main.cpp graph.cpp measure.cpp report.cpp run_plait.cpp work.cpp
-  LIBRARIES example-common)
+  SOURCES main.cpp graph.cpp measure.cpp report.cpp run_plait.cpp
+  LIBRARIES bench-common)
 
 # Adds run_<peer>.cpp and links the remaining arguments, if the variable named by `found` is true.
 function(plait_add_peer peer found)

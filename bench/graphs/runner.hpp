@@ -10,6 +10,13 @@
 
 namespace bench {
 
+/// Runs one step on the program's own cells.
+inline void execute(const Step& step, Cell* cells, std::uint32_t rounds) {
+  step.with_inputs([&](auto... input) {
+    Work{step.id, rounds}(cells[step.target], cells[input]...);
+  });
+}
+
 struct Setup {
   std::span<Cell> cells;
   std::uint32_t rounds;

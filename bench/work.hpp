@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "graph.hpp"
+#include <plait/matrix_view.hpp>
 
 namespace bench {
 
@@ -13,7 +13,7 @@ struct alignas(64) Cell {
 };
 
 /// One-to-one in `hash`, so a step that ran out of order shows in the final value.
-constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+PLAIT_HOST_DEVICE constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   return (hash ^ (hash >> 29) ^ value) * 0x9e3779b97f4a7c15;
 }
 
@@ -35,12 +35,5 @@ struct Work {
     target.value = rounds == 0 ? hash : busy_work(hash, rounds);
   }
 };
-
-/// Runs one step on the program's own cells.
-inline void execute(const Step& step, Cell* cells, std::uint32_t rounds) {
-  step.with_inputs([&](auto... input) {
-    Work{step.id, rounds}(cells[step.target], cells[input]...);
-  });
-}
 
 }  // namespace bench

@@ -1,0 +1,84 @@
+// The tiled Cholesky example, host to host, beside cuSOLVER on a matrix that is already on the GPU.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include <plait/plait.hpp>
+
+#include "cholesky/host_matrix.hpp"
+#include "cholesky/problem.hpp"
+#include "common/device.hpp"
+#include "common/timing.hpp"
+#include "resident.hpp"
+#include "verdict.hpp"
+
+namespace {
+
+struct Options {
+  std::size_t n = 0;
+  std::size_t tile = 0;
+  std::size_t repeat = 3;
+};
+
+std::string judge(std::size_t n, std::size_t tile, double rate, double resident_rate) {
+  if (n == 32768)
+    return fmt::format("  target 95%: {}", bench::verdict(rate >= 0.95 * resident_rate));
+  if (n != 16384 || (tile != 512 && tile != 1024)) return "";
+  const double target = tile == 512 ? 16 : 30;
+  return fmt::format("  target {} TFLOP/s: {}", target, bench::verdict(rate >= target));
+}
+
+void compare(plait::Runtime& rt, plait::MatrixView<double> matrix, std::size_t tile,
+             std::size_t repeat) {
+  cholesky::Problem problem(rt, matrix, tile);
+  const plait::Place gpu = plait::cuda::device();
+  // Each stream makes its library handles and loads kernels at first use.
+  problem.time(gpu);
+
+  std::vector<double> tiled;
+  std::vector<double> resident;
+  double residual = 0;
+  for (std::size_t turn = 0; turn < repeat; ++turn) {
+    tiled.push_back(problem.time(gpu));
+    residual = std::max(residual, problem.verify());
+    problem.generate();
+    resident.push_back(bench::time_resident_potrf(matrix));
+    problem.verify();
+  }
+  const double rate = problem.flop() / example::median(tiled) * 1e-12;
+  const double resident_rate = problem.flop() / example::median(resident) * 1e-12;
+  fmt::print("{:6}{:6}{:7.1f}{:10.1f}{:6.0f}%{:10.1e}{}\n", matrix.rows, tile, rate, resident_rate,
+             100 * rate / resident_rate, residual, judge(matrix.rows, tile, rate, resident_rate));
+  std::fflush(stdout);
+}
+
+void run(const Options& options) {
+  // One device, the one that cuSOLVER uses.
+  plait::Runtime rt({.max_devices = 1});
+  const auto device = example::start_device(rt, "auto");
+  example::require(device.is_gpu, "this benchmark needs a CUDA device");
+  fmt::print("{}. Median TFLOP/s.\n     n  tile  plait  cuSOLVER  share  residual\n",
+             device.description);
+
+  using Sizes = std::vector<std::size_t>;
+  for (const std::size_t n : options.n != 0 ? Sizes{options.n} : Sizes{16384, 32768}) {
+    const cholesky::HostMatrix matrix(n, true);
+    const Sizes usual = n < 32768 ? Sizes{512, 1024} : Sizes{1024, 2048};
+    for (const std::size_t tile : options.tile != 0 ? Sizes{options.tile} : usual)
+      compare(rt, matrix.view(), tile, options.repeat);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Options options;
+  example::Program program("Times the tiled Cholesky beside cuSOLVER, and checks both factors");
+  program.number("-n", options.n, "Rows and columns (default: 16384, then 32768)", 1, 1 << 20);
+  program.number("--tile", options.tile, "Tile size (default: two that suit n)");
+  program.number("--repeat", options.repeat, "Timed runs of each side");
+  return program.run(argc, argv, [&] { run(options); });
+}
