@@ -4,7 +4,31 @@ configure_file(${PROJECT_SOURCE_DIR}/cmake/build.hpp.in
 
 # Static, so that a program which names no back end links none.
 add_library(plait STATIC
-  base/cpu_count.cpp)
+  base/cpu_count.cpp
+  base/settings.cpp
+  base/signal.cpp
+  graph/task_pool.cpp
+  device/timeline.cpp
+  data/coherence.cpp
+  data/device_memory.cpp
+  data/exclusion.cpp
+  data/node.cpp
+  data/private_copies.cpp
+  sched/cpu_queues.cpp
+  sched/devices.cpp
+  sched/driver.cpp
+  sched/executor.cpp
+  sched/failures.cpp
+  sched/sleep.cpp
+  runtime/batch.cpp
+  runtime/deadlock.cpp
+  runtime/handle.cpp
+  runtime/partitions.cpp
+  runtime/registry.cpp
+  runtime/runtime.cpp
+  runtime/submit.cpp
+  runtime/throttle.cpp
+  runtime/waits.cpp)
 add_library(plait::plait ALIAS plait)
 plait_set_options(plait)
 set_target_properties(plait PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -17,5 +41,8 @@ target_include_directories(plait
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(plait PUBLIC Threads::Threads)
 if(PLAIT_HAS_CUDA)
+  target_sources(plait PRIVATE cuda/backend.cpp cuda/cuda_device.cpp cuda/staging.cpp)
   target_link_libraries(plait PUBLIC CUDA::cudart_static)
+else()
+  target_sources(plait PRIVATE cuda/absent.cpp)
 endif()

@@ -61,6 +61,8 @@ namespace plait {
 
 class Backend {
  public:
+  /// Unlike `probe`, this touches no driver.
+  [[nodiscard]] virtual std::string name() const { return probe().name; }
   [[nodiscard]] virtual BackendInfo probe() const = 0;
   /// Starts one of the devices that `probe` lists.
   [[nodiscard]] virtual std::unique_ptr<detail::Device> open(int index) const = 0;

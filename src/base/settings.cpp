@@ -1,0 +1,45 @@
+#include "base/settings.hpp"
+
+#include <charconv>
+#include <climits>
+#include <cstdlib>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <plait/error.hpp>
+
+#include "base/cpu_count.hpp"
+
+namespace plait::detail {
+namespace {
+
+constexpr int most_workers = 4096;
+
+std::optional<int> variable(const char* name, int least, int most) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  const std::string_view text = value;
+  int number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || number < least || number > most)
+    throw Error(std::string(name) + " is '" + value + "'; it must be a whole number from " +
+                std::to_string(least) + " to " + std::to_string(most));
+  return number;
+}
+
+}  // namespace
+
+Config complete(Config config) {
+  if (config.cpu_workers > most_workers)
+    throw Error("cpu_workers must be at most " + std::to_string(most_workers));
+  if (config.cpu_workers == 0) {
+    const auto given = variable("PLAIT_CPU_WORKERS", 1, most_workers);
+    config.cpu_workers = given ? static_cast<unsigned>(*given) : usable_cpus();
+  }
+  if (config.max_devices < 0)
+    config.max_devices = variable("PLAIT_MAX_DEVICES", 0, INT_MAX).value_or(INT_MAX);
+  return config;
+}
+
+}  // namespace plait::detail

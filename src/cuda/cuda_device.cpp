@@ -1,0 +1,165 @@
+#include "cuda/cuda_device.hpp"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include <plait/cuda.hpp>
+
+#include "cuda/calls.hpp"
+#include "cuda/staging.hpp"
+
+namespace plait::cuda {
+namespace {
+
+using detail::Event;
+using detail::Queue;
+
+Stream make_stream(bool urgent) {
+  int lowest = 0;
+  int highest = 0;
+  require(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "asking for stream priorities");
+  cudaStream_t stream = nullptr;
+  require(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent ? highest : lowest),
+          "creating a stream");
+  return Stream(stream);
+}
+
+using Pool = Owned<cudaMemPool_t, cudaMemPoolDestroy>;
+
+/// A pool of Plait's own, which keeps freed memory: giving it back would stall the device.
+Pool make_pool(int device) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device;
+  cudaMemPool_t made = nullptr;
+  require(cudaMemPoolCreate(&made, &properties), "creating a memory pool");
+  Pool pool(made);
+  std::uint64_t keep = UINT64_MAX;
+  require(cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &keep),
+          "setting up the pool");
+  return pool;
+}
+
+class CudaDevice final : public detail::Device {
+ public:
+  explicit CudaDevice(int index) : index_(index) {
+    const OnDevice current(index_);
+    require(cudaSetDevice(index_), "starting the device");
+    pool_ = make_pool(index_);
+    for (Queue queue = 0; queue < detail::queue_count; ++queue) {
+      streams_[queue] = make_stream(queue >= detail::first_urgent_queue);
+      contexts_.emplace_back(index_, stream(queue));
+    }
+    allocator_ = make_stream(false);
+    uploads_.emplace(stream(detail::upload_queue), cudaMemcpyHostToDevice);
+    downloads_.emplace(stream(detail::download_queue), cudaMemcpyDeviceToHost);
+  }
+
+  ~CudaDevice() override {
+    const OnDevice current(index_);
+    for (const Stream& each : streams_) handled(cudaStreamSynchronize(each.get()));
+    contexts_.clear();
+    handled(cudaStreamSynchronize(allocator_.get()));
+    for (cudaEvent_t event : spare_events_) handled(cudaEventDestroy(event));
+  }
+
+  std::size_t free_memory() override {
+    const OnDevice current(index_);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    require(cudaMemGetInfo(&free, &total), "asking for the free memory");
+    return free;
+  }
+
+  // The allocator's stream never holds a kernel or a copy, so waiting for it takes no time.
+  void* allocate(std::size_t bytes) override {
+    const OnDevice current(index_);
+    void* memory = nullptr;
+    const cudaError_t status =
+        cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), allocator_.get());
+    if (handled(status) == cudaErrorMemoryAllocation) return nullptr;
+    require(status, "allocating");
+    require(cudaStreamSynchronize(allocator_.get()), "allocating");
+    return memory;
+  }
+
+  void release(void* memory) noexcept override {
+    const OnDevice current(index_);
+    handled(cudaFreeAsync(memory, allocator_.get()));
+  }
+
+  void upload(const Region& from, void* packed) override {
+    const OnDevice current(index_);
+    uploads_->copy(from, static_cast<std::byte*>(packed));
+  }
+
+  void download(const void* packed, const Region& to) override {
+    const OnDevice current(index_);
+    downloads_->copy(to, static_cast<std::byte*>(const_cast<void*>(packed)));
+  }
+
+  void launch(Queue queue, const detail::DeviceEntry& entry, void* closure,
+              void* const* views) override {
+    // A launch reports its errors only as the last error, so none may be left over from before.
+    // The device is set each time, since an earlier kernel may have changed it.
+    require(cudaSetDevice(index_), "choosing the device");
+    cudaGetLastError();
+    entry.run(closure, views, &contexts_[queue]);
+    const cudaError_t status = cudaGetLastError();
+    // No launch gives these; they come from calls whose result the kernel has seen.
+    if (status != cudaErrorMemoryAllocation && status != cudaErrorInvalidDevice)
+      require(status, "CUDA");
+  }
+
+  Event record(Queue queue) override {
+    if (spare_events_.empty()) {
+      const OnDevice current(index_);
+      cudaEvent_t made = nullptr;
+      require(cudaEventCreateWithFlags(&made, cudaEventDisableTiming), "creating an event");
+      spare_events_.push_back(made);
+    }
+    cudaEvent_t event = spare_events_.back();
+    require(cudaEventRecord(event, stream(queue)), "recording an event");
+    spare_events_.pop_back();
+    return event;
+  }
+
+  void wait(Queue queue, Event event) override {
+    require(cudaStreamWaitEvent(stream(queue), static_cast<cudaEvent_t>(event)),
+            "ordering streams");
+  }
+
+  bool finished(Event event) override {
+    const cudaError_t status = cudaEventQuery(static_cast<cudaEvent_t>(event));
+    if (status == cudaErrorNotReady) return false;
+    require(status, "running its work");
+    return true;
+  }
+
+  void recycle(Event event) noexcept override {
+    spare_events_.push_back(static_cast<cudaEvent_t>(event));
+  }
+
+ private:
+  [[nodiscard]] cudaStream_t stream(Queue queue) const { return streams_[queue].get(); }
+
+  int index_;
+  Pool pool_;
+  std::array<Stream, detail::queue_count> streams_;
+  Stream allocator_;
+  std::vector<Context> contexts_;
+  std::optional<Copier> uploads_;
+  std::optional<Copier> downloads_;
+  std::vector<cudaEvent_t> spare_events_;
+};
+
+}  // namespace
+
+std::unique_ptr<detail::Device> open_device(int index) {
+  return std::make_unique<CudaDevice>(index);
+}
+
+}  // namespace plait::cuda

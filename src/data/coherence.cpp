@@ -1,0 +1,229 @@
+#include "data/coherence.hpp"
+
+#include <algorithm>
+
+namespace plait::detail {
+namespace {
+
+Copies& copies_for(Node& node, const Site& site) {
+  if (!node.copies) {
+    node.copies = std::make_unique<Copies>();
+    node.copies->owner = &node;
+  }
+  auto& devices = node.copies->devices;
+  if (devices.size() <= site.id) devices.resize(site.id + 1);
+  return *node.copies;
+}
+
+void invalidate_replicas(Copies& copies) {
+  for (const auto& device : copies.devices)
+    if (device.replica != nullptr) device.replica->valid = false;
+}
+
+/// Orders a write in `queue` behind every earlier use of the memory.
+void order_write(Site& site, Queue queue, const Block& block) {
+  for (Queue other = 0; other < queue_count; ++other)
+    site.timeline.order(queue, other, block.used[other]);
+}
+
+void upload(Site& site, Replica& replica) {
+  order_write(site, upload_queue, replica.block);
+  site.timeline.attempt([&](Device& device) {
+    replica.node->for_each_region(
+        [&](const Region& region) { device.upload(region, replica.block.memory); });
+  });
+  replica.written = site.timeline.advance(upload_queue);
+  site.timeline.record(upload_queue);
+  replica.block.used[upload_queue] = replica.written.ticket;
+  replica.valid = true;
+  replica.node->copies->devices[site.id].upload = replica.written;
+  replica.node->on_host.store(Level::read, std::memory_order_release);
+}
+
+/// Whether the replica has the only valid copy of a value that matters.
+bool is_sole_copy(const Replica& replica) {
+  const Copies& copies = *replica.node->copies;
+  return replica.valid && !copies.host_valid && copies.owner != nullptr;
+}
+
+}  // namespace
+
+Site& Coherence::add(std::unique_ptr<Device> device, std::size_t capacity) {
+  const auto id = static_cast<unsigned>(sites_.size());
+  return *sites_.emplace_back(std::make_unique<Site>(std::move(device), id, capacity));
+}
+
+Replica* Coherence::replica(const Node& node, unsigned device) {
+  if (!node.copies || node.copies->devices.size() <= device) return nullptr;
+  return node.copies->devices[device].replica;
+}
+
+Coherence::Wait Coherence::copies_under_way(const Node& node) const {
+  if (!reached(node.copies->download)) return node.copies->download;
+  for (const auto& device : node.copies->devices)
+    if (!reached(device.upload)) return device.upload;
+  return std::nullopt;
+}
+
+// Values travel between devices through the host, so a value that the host lacks has one replica.
+Coherence::Wait Coherence::start_download(Node& node) {
+  Copies& copies = *node.copies;
+  if (copies.host_valid) return std::nullopt;
+  const auto source = std::find_if(copies.devices.begin(), copies.devices.end(), [](const auto& d) {
+    return d.replica != nullptr && d.replica->valid;
+  });
+  Site& site = *sites_[static_cast<std::size_t>(source - copies.devices.begin())];
+  Replica& replica = *source->replica;
+
+  // Older copies may still be using the host's memory.
+  if (copies.download.device != site.id && !reached(copies.download)) return copies.download;
+  for (const auto& device : copies.devices)
+    if (&device != &*source && !reached(device.upload)) return device.upload;
+  site.timeline.order(download_queue, upload_queue, source->upload.ticket);
+
+  site.timeline.order(download_queue, replica.written.queue, replica.written.ticket);
+  site.timeline.attempt([&](Device& device) {
+    node.for_each_region(
+        [&](const Region& region) { device.download(replica.block.memory, region); });
+  });
+  copies.download = site.timeline.advance(download_queue);
+  site.timeline.record(download_queue);
+  replica.block.used[download_queue] = copies.download.ticket;
+  site.downloads.push_back(&node);
+  while (site.downloads.size() > copies.download.ticket - site.timeline.finished(download_queue))
+    site.downloads.pop_front();
+  copies.host_valid = true;
+  return std::nullopt;
+}
+
+Coherence::Wait Coherence::to_host(std::span<const Use> uses) {
+  Wait wait;
+  for (const auto& [node, mode] : uses) {
+    if (!node->copies) continue;
+    Wait blocked = needs_value(mode) ? start_download(*node) : std::nullopt;
+    if (!blocked && changes_value(mode)) blocked = copies_under_way(*node);
+    if (!blocked && !reached(node->copies->download)) blocked = node->copies->download;
+    if (blocked) wait = blocked;
+  }
+  if (wait) return wait;
+
+  for (const auto& [node, mode] : uses) {
+    if (changes_value(mode))
+      give_back(*node);
+    else if (node->on_host.load(std::memory_order_relaxed) == Level::none)
+      node->on_host.store(Level::read, std::memory_order_release);
+  }
+  return std::nullopt;
+}
+
+void Coherence::give_back(Node& node) {
+  if (!node.copies) return;
+  invalidate_replicas(*node.copies);
+  node.copies->host_valid = true;
+  node.on_host.store(Level::write, std::memory_order_release);
+}
+
+Coherence::Wait Coherence::gather(std::span<const Use> uses, Site& site) {
+  Wait wait;
+  for (const auto& [node, mode] : uses) {
+    const Copies& copies = copies_for(*node, site);
+    const Replica* here = copies.devices[site.id].replica;
+    if (!needs_value(mode) || (here != nullptr && here->valid)) continue;
+    if (const Wait blocked = start_download(*node))
+      wait = blocked;
+    else if (!reached(copies.download))
+      wait = copies.download;
+  }
+  return wait;
+}
+
+std::optional<Coherence::NoRoom> Coherence::reserve(std::span<const Use> uses, Site& site) {
+  const std::uint64_t task = ++site.tasks;
+  DeviceMemory& memory = site.memory;
+  for (const Use& use : uses) {
+    if (Replica* present = replica(*use.node, site.id)) {
+      present->last_task = task;
+      memory.touch(*present);
+    }
+  }
+
+  for (const Use& use : uses) {
+    while (replica(*use.node, site.id) == nullptr) {
+      if (Replica* made = memory.create(*use.node)) {
+        made->last_task = task;
+        break;
+      }
+      const Wait freeing = memory.next_to_free();
+      const bool can_evict =
+          !memory.replicas().empty() && memory.replicas().front().last_task != task;
+      if (site.timeline.failure() || !can_evict || (freeing && memory.will_fit(use.node->bytes())))
+        return NoRoom{freeing};
+
+      Replica& victim = memory.replicas().front();
+      if (is_sole_copy(victim))
+        if (const Wait blocked = start_download(*victim.node)) return NoRoom{blocked};
+      memory.remove(victim);
+    }
+  }
+  return std::nullopt;
+}
+
+void Coherence::to_device(std::span<const Use> uses, Site& site, Queue queue,
+                          std::vector<void*>& views) {
+  views.clear();
+  for (const auto& [node, mode] : uses) {
+    Replica& here = *replica(*node, site.id);
+    if (needs_value(mode) && !here.valid) upload(site, here);
+    if (changes_value(mode))
+      order_write(site, queue, here.block);
+    else
+      site.timeline.order(queue, here.written.queue, here.written.ticket);
+    views.push_back(here.view.data());
+  }
+}
+
+void Coherence::commit(std::span<const Use> uses, Mark kernel, bool succeeded) {
+  for (const auto& [node, mode] : uses) {
+    Replica& here = *replica(*node, kernel.device);
+    here.block.used[kernel.queue] = kernel.ticket;
+    if (!changes_value(mode) || (!succeeded && !here.valid)) continue;
+    invalidate_replicas(*node->copies);
+    here.valid = true;
+    here.written = kernel;
+    node->copies->host_valid = false;
+    node->on_host.store(Level::none, std::memory_order_release);
+  }
+}
+
+Coherence::Wait Coherence::discard(Node& node) {
+  if (!node.copies) return std::nullopt;
+  if (const Wait wait = copies_under_way(node)) return wait;
+  for (unsigned device = 0; device < node.copies->devices.size(); ++device) {
+    if (Replica* present = replica(node, device)) {
+      sites_[device]->memory.remove(*present);
+      sites_[device]->memory.reap();
+    }
+  }
+  return std::nullopt;
+}
+
+void Coherence::abandon(Site& site, const std::function<void(Node&)>& lost) {
+  const auto report = [&](const Node& node) {
+    if (node.copies->owner != nullptr) lost(*node.copies->owner);
+  };
+  const std::uint64_t unfinished =
+      site.timeline.issued(download_queue) - site.timeline.finished(download_queue);
+  for (std::uint64_t i = 1; i <= unfinished; ++i)
+    report(*site.downloads[site.downloads.size() - i]);
+
+  auto& replicas = site.memory.replicas();
+  while (!replicas.empty()) {
+    Replica& replica = replicas.front();
+    if (is_sole_copy(replica)) report(*replica.node);
+    if (replica.valid) replica.node->copies->host_valid = true;
+    site.memory.remove(replica);
+  }
+  site.timeline.abandon();
+}
+
+}  // namespace plait::detail

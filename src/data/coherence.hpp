@@ -1,0 +1,90 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "data/device_memory.hpp"
+
+namespace plait::detail {
+
+/// A started device with its bookkeeping.
+struct Site {
+  Site(std::unique_ptr<Device> opened, unsigned number, std::size_t capacity)
+      : device(std::move(opened)),
+        id(number),
+        timeline(*device, id),
+        memory(*device, timeline, id, capacity) {}
+
+  std::unique_ptr<Device> device;
+  unsigned id;
+  Timeline timeline;
+  DeviceMemory memory;
+  std::uint64_t tasks = 0;
+  std::deque<Node*> downloads;  ///< One per ticket; it ends with all that are unfinished.
+};
+
+/// Moves data between the host and the devices.
+///
+/// The task graph has already ordered conflicting tasks, but a device task counts as done there
+/// once it is enqueued. So each copy remembers the work that writes and reads it, and later work
+/// is ordered behind that: on the same device by events, otherwise by waiting on the host.
+/// Nothing here blocks. A call that has to wait returns the mark to wait for, and is then repeated.
+///
+/// The uses given here have no private mode. Every call needs `mutex` held.
+class Coherence {
+ public:
+  using Wait = std::optional<Mark>;
+
+  std::mutex mutex;
+
+  Site& add(std::unique_ptr<Device> device, std::size_t capacity);
+  /// Frees all device memory and stops the devices. No work may be left on them.
+  void close() { sites_.clear(); }
+
+  /// Makes the host's memory fit for these uses.
+  Wait to_host(std::span<const Use> uses);
+
+  /// Brings values that only other devices have as far as the host.
+  Wait gather(std::span<const Use> uses, Site& site);
+
+  struct NoRoom {
+    Wait wait;  ///< If empty, waiting does not help.
+  };
+  /// Gives all uses memory on the device together, evicting other data as needed.
+  std::optional<NoRoom> reserve(std::span<const Use> uses, Site& site);
+
+  /// Enqueues the uploads, orders `queue` behind what the uses conflict with, and lists the views.
+  static void to_device(std::span<const Use> uses, Site& site, Queue queue,
+                        std::vector<void*>& views);
+
+  /// Records that a kernel was enqueued. If it failed, its outputs do not become valid.
+  static void commit(std::span<const Use> uses, Mark kernel, bool succeeded);
+
+  /// Makes the host's copy the only one. It must be current, with no copy under way.
+  static void give_back(Node& node);
+
+  /// Removes the node from all devices, so that it can be freed.
+  Wait discard(Node& node);
+
+  /// After a device has failed: reports each node whose value went with it.
+  static void abandon(Site& site, const std::function<void(Node&)>& lost);
+
+  /// The node's replica on a device, if it has one.
+  static Replica* replica(const Node& node, unsigned device);
+
+ private:
+  [[nodiscard]] bool reached(Mark mark) const {
+    return mark.ticket == 0 || sites_[mark.device]->timeline.reached(mark.queue, mark.ticket);
+  }
+  Wait start_download(Node& node);
+  [[nodiscard]] Wait copies_under_way(const Node& node) const;
+
+  std::vector<std::unique_ptr<Site>> sites_;
+};
+
+}  // namespace plait::detail

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <plait/detail/erased_layout.hpp>
+#include <plait/detail/handle.hpp>
+
+#include "graph/access_order.hpp"
+
+namespace plait::detail {
+
+class Core;
+class PrivateCopies;
+struct Copies;
+
+using ViewBytes = std::array<std::byte, max_view_bytes>;
+
+/// How far data may be used as things stand.
+enum class Level : std::uint8_t { none, read, write };
+
+/// How much of a handle has been written.
+enum class Value : std::uint8_t { none, partial, full };
+
+inline bool needs_value(Mode mode) {
+  return mode == Mode::read || mode == Mode::update || mode == Mode::commute;
+}
+inline bool changes_value(Mode mode) { return mode != Mode::read && mode != Mode::scratch; }
+inline bool is_private(Mode mode) { return mode == Mode::reduce || mode == Mode::scratch; }
+
+/// One way to cut a node. A partition that is open for writing has no open sibling, and its
+/// parent is unusable meanwhile; any number can be open for reading beside their parent.
+struct Partition {
+  Node* parent = nullptr;
+  std::vector<std::unique_ptr<Node>> parts;
+  Level level = Level::none;
+};
+
+/// What a Data<T> refers to. The fields are grouped by the threads that use them.
+struct alignas(64) Node {
+  /// A node over memory that exists.
+  Node(const ErasedLayout& layout, const void* view);
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+  ~Node();
+
+  /// A node with packed memory of its own, shaped like a view.
+  static std::unique_ptr<Node> like(const ErasedLayout& layout, const void* shape);
+
+  [[nodiscard]] std::size_t bytes() const { return layout->bytes(host.data()); }
+  [[nodiscard]] Node* parent() const { return partition == nullptr ? nullptr : partition->parent; }
+  [[nodiscard]] Node& root();
+
+  template <class Visit>
+  void for_each_region(Visit visit) const {
+    struct Sink final : RegionSink {
+      explicit Sink(Visit& function) : visit(function) {}
+      void operator()(const Region& region) override {
+        if (region.bytes != 0 && region.count != 0) visit(region);
+      }
+      Visit& visit;
+    } sink(visit);
+    layout->regions(host.data(), sink);
+  }
+
+  // For threads that run tasks. The view is first, so a pointer to the node points to it too.
+  ViewBytes host{};
+  const ErasedLayout* layout;
+  std::unique_ptr<Copies> copies;           ///< Guarded by Coherence.
+  std::unique_ptr<PrivateCopies> privates;  ///< Set before the first task that needs it.
+  /// What a CPU task may do without asking Coherence.
+  std::atomic<Level> on_host{Level::write};
+  std::atomic<bool> poisoned{false};  ///< A task failed to give it its value.
+  bool excluded = false;              ///< A commuting task has it. Guarded by Exclusion.
+
+  // For the submitting side, under its lock.
+  alignas(64) Core* core = nullptr;
+  std::uint8_t quick_modes = 0;  ///< A bit for each mode that needs no more than `order.add`.
+  Value value = Value::full;
+  bool registered = false;  ///< The memory is the program's.
+  bool managed = false;     ///< Devices may have valid copies.
+  bool away = false;        ///< The value may be on a device only.
+  bool met_device = false;  ///< Devices may hold memory for it.
+  AccessOrder order;
+
+  std::uint64_t stamp = 0;         ///< The last submission that looked at this node,
+  Mode stamp_mode{};               ///< and the mode that it amounts to there.
+  std::uint32_t unsettled_at = 0;  ///< 1 + its place in the list that wait() goes through, or 0.
+  std::atomic<std::uint32_t> references{0};
+  std::int32_t referenced_below = 0;  ///< Nodes with references among this one and its parts.
+  Partition* partition = nullptr;     ///< That of which it is a part.
+  std::vector<std::unique_ptr<Partition>> partitions;
+  std::shared_ptr<const Reducer> reducer;  ///< As given for this very node.
+  const Reducer* reducer_in_use = nullptr;
+  std::unique_ptr<Node> scratch;  ///< Stands in for this node in scratch accesses.
+  std::string name;
+  std::shared_ptr<Core> keeps_core;  ///< Only in roots.
+
+  TaskList commuters;  ///< Waiting for `excluded` to clear. Guarded by Exclusion.
+  void* storage = nullptr;
+};
+
+/// A name for messages. Submitting side only.
+std::string describe(const Node& node);
+
+/// Visits a node and all that it contains.
+template <class Visit>
+void for_each_below(Node& node, const Visit& visit) {
+  visit(node);
+  if (node.scratch) visit(*node.scratch);
+  for (const auto& partition : node.partitions)
+    for (const auto& part : partition->parts) for_each_below(*part, visit);
+}
+
+}  // namespace plait::detail

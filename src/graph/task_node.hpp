@@ -1,0 +1,145 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <plait/access.hpp>
+#include <plait/detail/task_type.hpp>
+
+namespace plait::detail {
+
+/// A task on a device is `issued` once it is enqueued there; a CPU task goes straight to `done`.
+enum class Phase : std::uint64_t { pending, issued, done };
+
+/// A generation, a slot index and a phase in one word. As a reference it names the task that had
+/// the slot in that generation, and the phase to wait for. As a task's state it holds the task's
+/// generation, the index of its first waiter, and its phase. Zero refers to no task.
+class TaskWord {
+ public:
+  static constexpr unsigned index_bits = 26;
+
+  TaskWord() = default;
+  explicit constexpr TaskWord(std::uint64_t bits) : bits_(bits) {}
+  constexpr TaskWord(std::uint64_t generation, std::uint32_t index, Phase phase)
+      : bits_(generation << (index_bits + 2) | std::uint64_t{index} << 2 |
+              static_cast<std::uint64_t>(phase)) {}
+
+  [[nodiscard]] std::uint64_t bits() const { return bits_; }
+  [[nodiscard]] std::uint64_t generation() const { return bits_ >> (index_bits + 2); }
+  [[nodiscard]] std::uint32_t index() const { return (bits_ >> 2) % (1U << index_bits); }
+  [[nodiscard]] Phase phase() const { return static_cast<Phase>(bits_ % 4); }
+  [[nodiscard]] TaskWord at(Phase phase) const { return {generation(), index(), phase}; }
+
+  /// Whether this state meets a reference to its slot.
+  [[nodiscard]] bool meets(TaskWord reference) const {
+    return generation() != reference.generation() || phase() >= reference.phase();
+  }
+
+  /// References order as their tasks were submitted.
+  auto operator<=>(const TaskWord&) const = default;
+
+ private:
+  std::uint64_t bits_;
+};
+
+using TaskRef = TaskWord;
+inline constexpr TaskRef no_task{0};
+
+/// A task with no flag needs nothing but its edges and a CPU worker.
+enum TaskFlag : std::uint16_t {
+  coherent = 1 << 0,     ///< Some of its data may have copies on devices.
+  privates = 1 << 1,     ///< It has a reduce or scratch access.
+  commutes = 1 << 2,     ///< It has a commute access.
+  prioritised = 1 << 3,  ///< Its priority is not zero.
+  portable = 1 << 4,     ///< It may run on a device.
+  light = 1 << 5,        ///< It runs no user code, so whichever thread makes it ready ends it.
+  internal = 1 << 6,     ///< The runtime added it. It passes failures on, but is never skipped.
+  orders_only = 1 << 7,  ///< Its accesses order it, and mean nothing else.
+  held = 1 << 8,         ///< It stands for the program's own access; the closure is a Hold.
+  merges = 1 << 9,       ///< It merges the private copies of its operand.
+  discards = 1 << 10,    ///< Its operands are about to be freed.
+  // These record how far the task has come.
+  excluding = 1 << 11,  ///< It has the data that it commutes on to itself.
+  staged = 1 << 12,     ///< It needs only a CPU worker now.
+  cancelled = 1 << 13,  ///< Its kernel will not run.
+};
+
+/// One cache line per task. The rest lies in one run of memory around `operands`:
+///
+///     closure | operands | modes, name, padding | explicit edges, inferred edges
+///
+/// After submission one thread at a time owns the task. Others read only `state`, `open_edges`
+/// and what never changes.
+struct alignas(64) TaskNode {
+  std::atomic<TaskWord> state{no_task};
+  const TaskType* type = nullptr;
+  void** operands = nullptr;  ///< One per access; each points to a host view.
+  TaskNode* next = nullptr;   ///< For whichever list the task is waiting in.
+  std::uint32_t index = 0;
+  std::uint32_t use_count = 0;
+  std::atomic<std::uint32_t> open_edges{0};  ///< The edges from here on are known to be met.
+  std::uint32_t explicit_edges = 0;
+  std::uint32_t number = 0;  ///< Counts the program's submissions, for messages.
+  std::int32_t priority = 0;
+  std::uint32_t places = 0;  ///< Bit 0 is the CPU, bit d + 1 device d.
+  std::uint16_t flags = 0;
+  std::uint16_t name_size = 0;
+
+  static std::size_t label_bytes(std::size_t uses, std::size_t name) {
+    return (uses + name + 7) / 8 * 8;
+  }
+
+  [[nodiscard]] bool has(unsigned flag) const { return (flags & flag) != 0; }
+  [[nodiscard]] void* closure() const {
+    return reinterpret_cast<std::byte*>(operands) - type->size;
+  }
+  [[nodiscard]] Mode* modes() const { return reinterpret_cast<Mode*>(operands + use_count); }
+  [[nodiscard]] char* name() const { return reinterpret_cast<char*>(modes() + use_count); }
+  [[nodiscard]] TaskRef* edges() const {
+    return reinterpret_cast<TaskRef*>(modes() + label_bytes(use_count, name_size));
+  }
+  [[nodiscard]] Use use(std::size_t i) const {
+    return {static_cast<Node*>(operands[i]), modes()[i]};
+  }
+  [[nodiscard]] TaskRef ref() const {
+    return {state.load(std::memory_order_relaxed).generation(), index, Phase::done};
+  }
+};
+static_assert(sizeof(TaskNode) == 64);
+
+inline constexpr std::uint32_t cpu_place = 1;
+
+inline std::string describe_task(std::string_view name, std::uint32_t number) {
+  return name.empty() ? "task #" + std::to_string(number) : "task '" + std::string(name) + "'";
+}
+
+inline std::string describe(const TaskNode& task) {
+  return describe_task({task.name(), task.name_size}, task.number);
+}
+
+/// A last-in, first-out list through `TaskNode::next`.
+class TaskList {
+ public:
+  TaskList() = default;
+  explicit TaskList(TaskNode* first) : first_(first) {}
+
+  [[nodiscard]] bool empty() const { return first_ == nullptr; }
+  void push(TaskNode& task) {
+    task.next = first_;
+    first_ = &task;
+  }
+  TaskNode* pop() {
+    TaskNode* task = first_;
+    if (task != nullptr) first_ = task->next;
+    return task;
+  }
+
+ private:
+  TaskNode* first_ = nullptr;
+};
+
+}  // namespace plait::detail

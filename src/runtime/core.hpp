@@ -1,0 +1,40 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+#include <plait/runtime.hpp>
+
+#include "runtime/registry.hpp"
+#include "runtime/throttle.hpp"
+#include "runtime/waits.hpp"
+#include "sched/executor.hpp"
+
+namespace plait::detail {
+
+/// What a Runtime is. Handles share it, so that one which outlives the runtime finds it closed.
+class Core {
+ public:
+  explicit Core(const Config& complete_config);
+
+  /// Waits for everything, then ends the threads.
+  void close() noexcept;
+
+  const Config config;
+  const std::uint64_t id;
+
+  /// Whoever holds this is the submitting side. Nothing that blocks, and no kernel, runs under it.
+  alignas(apart) SpinLock submit_lock;
+  std::uint32_t submissions = 0;
+  std::uint64_t stamp = 0;
+  std::atomic<bool> closed{false};
+  Registry registry;
+  Unsettled unsettled;
+
+  Executor executor;
+  Waits waits{*this};
+  Throttle throttle{*this};
+};
+
+}  // namespace plait::detail

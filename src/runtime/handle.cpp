@@ -1,0 +1,207 @@
+// The life of a handle: its references, its parts and its end.
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <exception>
+#include <mutex>
+
+#include <plait/detail/closure.hpp>
+
+#include "graph/edges.hpp"
+#include "runtime/batch.hpp"
+#include "runtime/partitions.hpp"
+
+namespace plait::detail {
+namespace {
+
+/// Nodes to free, once their tasks are done.
+struct Remains {
+  Failures* failures;
+  std::vector<std::unique_ptr<Node>> nodes;
+};
+
+void forget_failures(void* closure, void* const* /*operands*/) {
+  const auto& remains = *static_cast<Remains*>(closure);
+  for (const auto& top : remains.nodes)
+    for_each_below(*top, [&](Node& node) { remains.failures->forget(node); });
+}
+constexpr TaskType remains_type = task_type_of<Remains>(forget_failures);
+
+void free_after_tasks(Batch& batch, std::vector<std::unique_ptr<Node>> nodes) {
+  std::vector<Use> uses;
+  unsigned flags = internal | orders_only | discards;
+  for (const auto& top : nodes) {
+    for_each_below(*top, [&](Node& node) {
+      batch.core().unsettled.remove(node);
+      uses.push_back({&node, Mode::write});
+      if (node.met_device) flags |= coherent;
+    });
+  }
+  Remains remains{&batch.core().executor.failures, std::move(nodes)};
+  batch.add_raw({.type = &remains_type, .closure = &remains, .uses = uses, .flags = flags});
+}
+
+/// Whether nothing is left to do for the node and its parts.
+bool is_at_rest(Node& top) {
+  const Executor& executor = top.core->executor;
+  bool at_rest = true;
+  for_each_below(top, [&](const Node& node) {
+    const auto done = [&](TaskRef task) { return is_met(executor.pool, task.at(Phase::done)); };
+    const AccessOrder& order = node.order;
+    at_rest = at_rest && !node.met_device && !order.is_group(Mode::reduce) &&
+              (order.writer() == no_task || done(order.writer())) &&
+              std::all_of(order.group().begin(), order.group().end(), done);
+  });
+  return at_rest && !executor.failures.any();
+}
+
+void count_referenced(Node& node, int change) {
+  for (Node* above = &node; above != nullptr; above = above->parent())
+    above->referenced_below += change;
+}
+
+/// Submitting side only.
+Handle refer_to(Node& node) {
+  if (node.references.fetch_add(1, std::memory_order_relaxed) == 0) count_referenced(node, 1);
+  return Handle(&node);
+}
+
+void drop(Node& node) {
+  Node& root = node.root();
+  const std::shared_ptr<Core> core = root.keeps_core;
+  std::unique_ptr<Node> dead;  // Freed after the lock, since elements can have destructors.
+  std::optional<Batch> batch(std::in_place, *core);
+
+  if (root.registered && (&node == &root || root.referenced_below == 1) && !core->closed &&
+      !core->executor.is_own_thread() && !is_at_rest(root)) {
+    batch.reset();
+    core->waits.write_back(root);
+    batch.emplace(*core);
+  }
+  count_referenced(node, -1);
+  if (root.referenced_below != 0) return;
+
+  dead.reset(&root);
+  if (root.registered) core->registry.remove(root);
+  if (core->closed) return;
+  if (is_at_rest(root))
+    return for_each_below(root, [&](Node& gone) { core->unsettled.remove(gone); });
+  if (root.registered) {
+    make_usable(*batch, root, Level::write);
+    batch->merge_reduction(root);
+    if (root.away) batch->add_on_host({{&root, Mode::read}});
+  }
+  std::vector<std::unique_ptr<Node>> nodes;
+  nodes.push_back(std::move(dead));
+  free_after_tasks(*batch, std::move(nodes));
+}
+
+Node& checked(Node* node) {
+  if (node == nullptr) throw Error("the handle is empty");
+  return *node;
+}
+
+Node& in_open_runtime(Node* node) {
+  if (checked(node).core->closed) throw Error("the handle's runtime is gone");
+  return *node;
+}
+
+/// Keeps a loop that cuts a handle in ever new ways from piling up partitions.
+void drop_unused_partitions(Batch& batch, Node& parent) {
+  std::erase_if(parent.partitions, [&](const std::unique_ptr<Partition>& partition) {
+    if (std::any_of(partition->parts.begin(), partition->parts.end(),
+                    [](const auto& part) { return part->referenced_below != 0; }))
+      return false;
+    close(batch, *partition);
+    free_after_tasks(batch, std::move(partition->parts));
+    return true;
+  });
+}
+
+}  // namespace
+
+void throw_error(const char* message) { throw Error(message); }
+
+Handle::Handle(const Handle& other) noexcept : node_(other.node_) {
+  if (node_ != nullptr) node_->references.fetch_add(1, std::memory_order_relaxed);
+}
+
+void Handle::release() noexcept {
+  if (node_->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  try {
+    drop(*node_);
+  } catch (const std::exception& error) {
+    // Returning would let the program free memory that tasks are yet to use.
+    std::fprintf(stderr, "plait: %s\n", error.what());
+    std::terminate();
+  }
+}
+
+const void* Handle::host_view() const { return checked(node_).host.data(); }
+
+std::string Handle::name() const {
+  const std::lock_guard lock(checked(node_).core->submit_lock);
+  return node_->name;
+}
+
+void Handle::set_name(std::string_view name) const {
+  const std::lock_guard lock(checked(node_).core->submit_lock);
+  node_->name = name;
+}
+
+void Handle::set_reducer(std::shared_ptr<const Reducer> reducer) const {
+  const std::lock_guard lock(checked(node_).core->submit_lock);
+  node_->reducer.swap(reducer);
+}
+
+void Handle::invalidate() const {
+  Node& node = in_open_runtime(node_);
+  Batch batch(*node.core);
+  make_usable(batch, node, Level::write);
+  batch.add_on_host({{&node, Mode::write}});
+  node.value = Value::none;
+}
+
+std::vector<Handle> Handle::partition(const void* views, std::size_t count) const {
+  Node& parent = in_open_runtime(node_);
+  const std::size_t view_bytes = parent.layout->view_bytes;
+  const auto view = [&](std::size_t i) {
+    return static_cast<const std::byte*>(views) + i * view_bytes;
+  };
+  const auto is_same_cut = [&](const std::unique_ptr<Partition>& partition) {
+    std::size_t i = 0;
+    return partition->parts.size() == count &&
+           std::all_of(partition->parts.begin(), partition->parts.end(), [&](const auto& part) {
+             return std::memcmp(part->host.data(), view(i++), view_bytes) == 0;
+           });
+  };
+
+  std::vector<Handle> handles;
+  handles.reserve(count);
+  if (count == 0) return handles;
+  Batch batch(*parent.core);
+  auto found = std::find_if(parent.partitions.begin(), parent.partitions.end(), is_same_cut);
+  if (found == parent.partitions.end()) {
+    auto partition = std::make_unique<Partition>();
+    partition->parent = &parent;
+    for (std::size_t i = 0; i < count; ++i) {
+      Node& part = *partition->parts.emplace_back(std::make_unique<Node>(*parent.layout, view(i)));
+      part.core = parent.core;
+      part.registered = parent.registered;
+      part.partition = partition.get();
+    }
+    drop_unused_partitions(batch, parent);
+    found = parent.partitions.insert(parent.partitions.end(), std::move(partition));
+  }
+  for (const auto& part : (*found)->parts) handles.push_back(refer_to(*part));
+  return handles;
+}
+
+HeldAccess::HeldAccess(Core& core, Use use) : hold_(core.waits.acquire(use)) {
+  use.node->references.fetch_add(1, std::memory_order_relaxed);
+  handle_ = Handle(use.node);
+}
+
+HeldAccess::~HeldAccess() { handle_.node()->core->waits.release(*hold_); }
+
+}  // namespace plait::detail

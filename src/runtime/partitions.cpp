@@ -1,0 +1,79 @@
+#include "runtime/partitions.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace plait::detail {
+namespace {
+
+/// Adds a switch, and keeps it from counting as a write of values that are not there.
+void add_switch(Batch& batch, Partition& partition, Mode parent_mode, Mode part_mode) {
+  Node& parent = *partition.parent;
+  std::vector<Use> uses{{&parent, parent_mode}};
+  for (const auto& part : partition.parts) uses.push_back({part.get(), part_mode});
+  batch.add_on_host(uses);
+
+  const auto all_are = [&](Value value) {
+    return std::all_of(partition.parts.begin(), partition.parts.end(),
+                       [&](const auto& part) { return part->value == value; });
+  };
+  if (parent_mode == Mode::write && !all_are(Value::full))
+    parent.value = all_are(Value::none) ? Value::none : Value::partial;
+  // Which bytes of a half-written parent are written is not known, so its new parts count as full.
+  if (part_mode == Mode::write && parent.value == Value::none)
+    for (const auto& part : partition.parts) part->value = Value::none;
+}
+
+/// Makes the parent readable again. The parts stay readable, on devices too.
+void stop_writing(Batch& batch, Partition& partition) {
+  if (partition.level != Level::write) return;
+  for (const auto& part : partition.parts)
+    for (const auto& below : part->partitions) stop_writing(batch, *below);
+  add_switch(batch, partition, Mode::write, Mode::read);
+  partition.level = Level::read;
+}
+
+void yield_to(Batch& batch, Partition& partition, Level level) {
+  if (level == Level::write)
+    close(batch, partition);
+  else
+    stop_writing(batch, partition);
+}
+
+void open(Batch& batch, Partition& partition, Level level) {
+  if (partition.level >= level) return;
+  Node& parent = *partition.parent;
+  if (parent.partition != nullptr) open(batch, *parent.partition, level);
+  for (const auto& sibling : parent.partitions)
+    if (sibling.get() != &partition) yield_to(batch, *sibling, level);
+  add_switch(batch, partition, level == Level::write ? Mode::update : Mode::read,
+             partition.level == Level::none ? Mode::write : Mode::read);
+  partition.level = level;
+}
+
+}  // namespace
+
+void close(Batch& batch, Partition& partition) {
+  if (partition.level == Level::none) return;
+  for (const auto& part : partition.parts)
+    for (const auto& below : part->partitions) close(batch, *below);
+  add_switch(batch, partition, partition.level == Level::write ? Mode::write : Mode::read,
+             Mode::update);
+  partition.level = Level::none;
+}
+
+Level usable_level(const Node& node) {
+  Level level = node.partition == nullptr ? Level::write : node.partition->level;
+  for (const auto& below : node.partitions) {
+    if (below->level == Level::write) return Level::none;
+    if (below->level == Level::read) level = std::min(level, Level::read);
+  }
+  return level;
+}
+
+void make_usable(Batch& batch, Node& node, Level level) {
+  if (node.partition != nullptr) open(batch, *node.partition, level);
+  for (const auto& below : node.partitions) yield_to(batch, *below, level);
+}
+
+}  // namespace plait::detail

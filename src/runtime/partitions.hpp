@@ -1,0 +1,21 @@
+// Switches between a handle and its parts, as tasks use one or the other.
+//
+// Parts share their parent's host memory but have device memory of their own, so that a device
+// need not hold the whole. A switch is a task that brings both sides to the host; it carries the
+// order, the values and any failure across.
+#pragma once
+
+#include "runtime/batch.hpp"
+
+namespace plait::detail {
+
+/// How far the node can be used without a switch.
+Level usable_level(const Node& node);
+
+/// Adds the switches that make the node usable at this level.
+void make_usable(Batch& batch, Node& node, Level level);
+
+/// Hands the parts' values back to the parent.
+void close(Batch& batch, Partition& partition);
+
+}  // namespace plait::detail

@@ -1,0 +1,49 @@
+#include "runtime/registry.hpp"
+
+#include <iterator>
+
+#include <plait/error.hpp>
+
+namespace plait::detail {
+namespace {
+
+std::uintptr_t start_of(const Region& region) {
+  return reinterpret_cast<std::uintptr_t>(region.data);
+}
+
+}  // namespace
+
+void Registry::add(const Node& node) {
+  try {
+    node.for_each_region([&](const Region& region) {
+      if (region.data == nullptr) throw Error("cannot register a null pointer");
+      if (region.count > 1 && region.pitch < region.bytes)
+        throw Error("cannot register a matrix whose ld is less than its rows");
+      const bool dense = region.pitch == region.bytes;
+      const std::uintptr_t start = start_of(region);
+      const std::uintptr_t end = start + region.bytes * (dense ? region.count : 1);
+
+      const auto after = ranges_.lower_bound(end);
+      bool overlaps = false;
+      for (auto range = after; range != ranges_.begin() && (--range)->second.end > start;) {
+        overlaps = true;
+        if (!node.layout->read_only || !range->second.node->layout->read_only)
+          throw Error("cannot register memory that overlaps " + describe(*range->second.node) +
+                      "; copy that handle, or split it");
+      }
+      if (!overlaps) ranges_.emplace_hint(after, start, Range{end, &node});
+    });
+  } catch (...) {
+    remove(node);
+    throw;
+  }
+}
+
+void Registry::remove(const Node& node) {
+  node.for_each_region([&](const Region& region) {
+    const auto found = ranges_.find(start_of(region));
+    if (found != ranges_.end() && found->second.node == &node) ranges_.erase(found);
+  });
+}
+
+}  // namespace plait::detail

@@ -1,0 +1,55 @@
+#include "runtime/throttle.hpp"
+
+#include <algorithm>
+
+#include "runtime/core.hpp"
+
+namespace plait::detail {
+namespace {
+
+constexpr Duration usual_patience = std::chrono::milliseconds(200);
+// For a submitter that tasks may well be waiting for: a task, or the holder of a scoped access.
+constexpr Duration short_patience = std::chrono::milliseconds(2);
+
+}  // namespace
+
+Throttle::Throttle(Core& core)
+    : core_(core),
+      window_(
+          std::clamp<std::size_t>(core.config.max_pending / TaskPool::chunk_size, 1, 1U << 20)) {}
+
+void Throttle::wait_for_room() {
+  const TaskPool& pool = core_.executor.pool;
+  if (pool.chunks_out() < limit()) return;
+
+  Progress& progress = core_.executor.progress;
+  const bool in_task = core_.executor.is_own_thread();
+  const auto waiting = progress.wait_for_room();
+  // Workers that all wait for room would leave nobody to make it.
+  if (in_task && !waiting.is_first()) return;
+  const Duration patience =
+      in_task || core_.waits.this_thread_holds() ? short_patience : usual_patience;
+
+  std::uint64_t finished = progress.finished();
+  auto last_progress = Clock::now();
+  for (;;) {
+    const std::size_t resume_at = limit() - (window_ + 1) / 2;
+    progress.resume_submitters_at(resume_at);
+    const std::uint32_t epoch = progress.signal.epoch();
+    if (pool.chunks_out() <= resume_at) return;
+    progress.signal.sleep(epoch, patience / 2);
+
+    const auto now = Clock::now();
+    if (const std::uint64_t before = std::exchange(finished, progress.finished());
+        before != finished)
+      last_progress = now;
+    const bool same_silence = finished_at_growth_.load() == finished;
+    if (now - last_progress >= patience * (same_silence ? 1 : windows_.load())) {
+      finished_at_growth_.store(finished);
+      ++windows_;
+      return;
+    }
+  }
+}
+
+}  // namespace plait::detail

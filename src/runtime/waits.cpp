@@ -1,0 +1,208 @@
+#include "runtime/waits.hpp"
+
+#include <algorithm>
+
+#include <plait/detail/closure.hpp>
+
+#include "graph/edges.hpp"
+#include "runtime/batch.hpp"
+#include "runtime/partitions.hpp"
+#include "runtime/submit.hpp"
+
+namespace plait::detail {
+namespace {
+
+constexpr TaskType hold_type = task_type_of<std::shared_ptr<Hold>>(nullptr);
+
+constexpr Duration spin_time = std::chrono::microseconds(60);
+constexpr Duration first_check = std::chrono::milliseconds(10);
+constexpr Duration longest_check = std::chrono::seconds(1);
+
+}  // namespace
+
+void Waits::require_outside_task(const char* call) const {
+  if (core_.executor.is_own_thread())
+    throw Error(std::string("a task called ") + call +
+                ", which blocks; submit the rest of its work as another task");
+}
+
+void Waits::block(const Blocked& self, const std::function<bool()>& done) {
+  Signal& signal = core_.executor.progress.signal;
+  std::uint32_t epoch = signal.epoch();
+  if (done() || (signal.spin(epoch, spin_time) && done())) return;
+
+  std::unique_lock lock(mutex_);
+  blocked_.push_back(&self);
+  std::string deadlock;
+  auto check_at = Clock::now() + first_check;
+  for (Duration period = first_check; deadlock.empty();) {
+    // Only scoped accesses can close a cycle, and only a thread that holds one needs to look.
+    const bool holds = std::any_of(scoped_.begin(), scoped_.end(),
+                                   [&](const auto& hold) { return hold->thread == self.thread; });
+    lock.unlock();
+    epoch = signal.epoch();
+    const bool over = done();
+    if (!over) signal.sleep(epoch, holds ? period : Signal::forever);
+    lock.lock();
+    if (over) break;
+    if (holds && Clock::now() >= check_at) {
+      const std::lock_guard submitting(core_.submit_lock);
+      deadlock = find_deadlock(core_.executor.pool, scoped_, blocked_, self);
+      period = std::min(2 * period, longest_check);
+      check_at = Clock::now() + period;
+    }
+  }
+  std::erase(blocked_, &self);
+  if (!deadlock.empty()) throw Error(deadlock);
+}
+
+void Waits::start_write_backs() {
+  Batch batch(core_);
+  // Each starts as soon as its own last writer is done, and overlaps the remaining tasks.
+  for (Node* node : core_.unsettled.nodes()) {
+    batch.merge_reduction(*node);
+    if (node->away) batch.add_on_host({{node, Mode::read}});
+  }
+}
+
+/// With no task left: returns whether all values are on the host, and if so forgets other copies.
+bool Waits::settle() {
+  const auto& nodes = core_.unsettled.nodes();
+  if (nodes.empty()) return true;
+  if (std::any_of(nodes.begin(), nodes.end(), [](const Node* node) {
+        return node->away || node->order.is_group(Mode::reduce);
+      }))
+    return false;
+  const std::lock_guard lock(core_.executor.coherence.mutex);
+  while (!nodes.empty()) {
+    Node& node = *nodes.back();
+    Coherence::give_back(node);
+    node.managed = false;
+    core_.unsettled.remove(node);
+  }
+  return true;
+}
+
+void Waits::all(bool give_back) {
+  const char* const call = give_back ? "wait()" : "drain()";
+  require_outside_task(call);
+  Progress& progress = core_.executor.progress;
+  const auto waiting = progress.wait_for_all();
+  for (;;) {
+    if (give_back) start_write_backs();
+    block({call, nullptr}, [&] { return progress.all_finished(); });
+
+    // Tasks or other threads may have submitted more meanwhile.
+    std::unique_lock lock(core_.submit_lock);
+    if (!progress.all_finished() || (give_back && !settle())) continue;
+    core_.throttle.reset();
+    const auto error = core_.executor.failures.take();
+    lock.unlock();
+    if (error) throw TaskError(*error);
+    return;
+  }
+}
+
+std::shared_ptr<Hold> Waits::add_hold(Batch& batch, std::span<const Use> uses,
+                                      std::span<const Task> after) {
+  auto hold = std::make_shared<Hold>();
+  auto closure = hold;
+  hold->task = &batch.add(
+      {.type = &hold_type, .closure = &closure, .uses = uses, .flags = held, .after = after});
+  hold->ref = hold->task->ref();
+  if (!uses.empty()) hold->node = uses.front().node;
+  return hold;
+}
+
+void Waits::await(const std::shared_ptr<Hold>& hold, const char* call) {
+  const auto waiting = core_.executor.progress.wait_for_one();
+  try {
+    block({call, hold.get()}, [&] { return !hold->is_waiting(); });
+  } catch (...) {
+    core_.executor.release(*hold);
+    throw;
+  }
+}
+
+void Waits::throw_failure(const std::string& consequence) {
+  const auto error = core_.executor.failures.error();
+  // Another thread's wait() may have taken the details.
+  if (!error) throw TaskError(consequence + ": a task failed", nullptr);
+  throw TaskError(consequence + ": " + error->what(), error->cause());
+}
+
+void Waits::one(Task task) {
+  require_outside_task("wait(task)");
+  if (task.id == 0) return;
+  if (task.runtime != core_.id) throw Error("wait(task) got a task of another runtime");
+  const TaskRef ref(task.id);
+  Executor& executor = core_.executor;
+  if (!is_met(executor.pool, ref)) {
+    std::shared_ptr<Hold> hold;
+    {
+      Batch batch(core_);
+      hold = add_hold(batch, {}, {&task, 1});
+    }
+    await(hold, "wait(task)");
+    executor.release(*hold);
+  }
+  if (executor.failures.any() && executor.failures.has_failed(ref))
+    throw_failure("the awaited task failed or was skipped");
+}
+
+std::shared_ptr<Hold> Waits::acquire(Use use) {
+  require_outside_task("acquire()");
+  if (use.mode != Mode::read && !is_exclusive(use.mode))
+    throw Error("acquire() takes a read(), write() or update() access");
+  std::shared_ptr<Hold> hold;
+  {
+    Batch batch(core_);
+    prepare_uses(batch, {&use, 1}, [] { return "acquire()"; });
+    hold = add_hold(batch, {&use, 1}, {});
+  }
+  await(hold, "acquire()");
+  if (hold->lacks_input) {
+    core_.executor.release(*hold);
+    std::unique_lock lock(core_.submit_lock);
+    const std::string name = describe(*use.node);
+    lock.unlock();
+    throw_failure(name + " has no value");
+  }
+  const std::lock_guard lock(mutex_);
+  return scoped_.emplace_back(std::move(hold));
+}
+
+void Waits::write_back(Node& node) {
+  std::shared_ptr<Hold> hold;
+  {
+    Batch batch(core_);
+    make_usable(batch, node, Level::write);
+    const Use use{&node, Mode::update};
+    hold = add_hold(batch, {&use, 1}, {});
+  }
+  await(hold, "dropping the last copy of a handle");
+  core_.executor.release(*hold);
+}
+
+void Waits::release(Hold& hold) {
+  {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(scoped_, [&](const auto& known) { return known.get() == &hold; });
+  }
+  core_.executor.release(hold);
+}
+
+void Waits::release_all() {
+  std::unique_lock lock(mutex_);
+  const auto holds = std::exchange(scoped_, {});
+  lock.unlock();
+  for (const auto& hold : holds) core_.executor.release(*hold);
+}
+
+bool Waits::this_thread_holds() {
+  const std::lock_guard lock(mutex_);
+  return std::any_of(scoped_.begin(), scoped_.end(),
+                     [](const auto& hold) { return hold->thread == std::this_thread::get_id(); });
+}
+
+}  // namespace plait::detail

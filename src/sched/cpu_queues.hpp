@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+
+#include "sched/progress.hpp"
+#include "sched/ready_heap.hpp"
+#include "sched/sleep.hpp"
+#include "sched/worker.hpp"
+
+namespace plait::detail {
+
+/// Where tasks wait for a CPU worker, and how a worker finds the next one.
+class CpuQueues {
+ public:
+  CpuQueues(std::span<Worker> workers, SpinLock& submit_lock, Progress& progress);
+
+  Sleep sleep;
+
+  /// New tasks in submission order. The submitting side is the producer.
+  StealQueue<TaskNode, 65536> inbox;
+
+  /// Ready tasks that have a priority, or that no worker's own queue could take.
+  ReadyHeap shared;
+
+  /// The caller owes `sleep.notify()`.
+  void push(Worker& self, TaskNode& task) {
+    if (!self.queue.push(&task)) shared.push(task);
+  }
+
+  TaskNode* pop(Worker& self) {
+    if (TaskNode* urgent = shared.pop(ReadyHeap::Top::urgent)) return urgent;
+    if (const TaskNode* soon = self.queue.peek(8)) prefetch_for_write(soon);
+    if (const TaskNode* sooner = self.queue.peek(4)) __builtin_prefetch(sooner->operands);
+    return self.queue.pop();
+  }
+
+  /// For a worker whose own queue is empty. It blocks, and returns null only to stop the worker.
+  TaskNode* find(Worker& self);
+
+  /// Takes note of one kernel's duration, or in solo mode of the time that has passed.
+  void sample(Worker& self, Duration kernel);
+  void review_solo(Worker& self);
+
+ private:
+  TaskNode* look_around(Worker& self);
+  TaskNode* find_alone(Worker& self);
+  TaskNode* poll(Worker& self, Duration interval);
+  void leave_solo(Worker& self, bool ran_dry);
+  [[nodiscard]] bool has_work() const;
+
+  std::span<Worker> workers_;
+  Progress& progress_;
+};
+
+}  // namespace plait::detail

@@ -1,0 +1,134 @@
+#include "sched/failures.hpp"
+
+#include <utility>
+
+namespace plait::detail {
+namespace {
+
+std::uint64_t word_of(TaskRef task) { return task.bits() >> 8; }
+std::uint64_t bit_of(TaskRef task) { return std::uint64_t{1} << task.index() % 64; }
+
+std::string text_of(const std::exception_ptr& cause) {
+  try {
+    std::rethrow_exception(cause);
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "it threw something that is not a std::exception";
+  }
+}
+
+std::string counted(std::uint64_t count, const char* one, const char* many) {
+  return count == 0 ? "" : "; " + std::to_string(count) + (count == 1 ? one : many);
+}
+
+}  // namespace
+
+bool Failures::lacks_input(const TaskNode& task) {
+  if (!any() || task.has(orders_only)) return false;
+  for (std::uint32_t i = 0; i < task.use_count; ++i) {
+    const auto [node, mode] = task.use(i);
+    if (needs_value(mode) && node->poisoned.load(std::memory_order_relaxed)) return true;
+  }
+  for (std::uint32_t i = 0; i < task.explicit_edges; ++i)
+    if (has_failed(task.edges()[i])) return true;
+  return false;
+}
+
+bool Failures::examine(const TaskNode& task) {
+  if (task.has(orders_only)) return true;
+  if (!lacks_input(task)) {
+    for (std::uint32_t i = 0; i < task.use_count; ++i)
+      if (task.use(i).mode == Mode::write) forget(*task.use(i).node);
+    return true;
+  }
+  const std::lock_guard lock(mutex_);
+  poison_outputs(task);
+  if (task.has(internal)) return true;
+  list(task.ref());
+  ++skipped_;
+  return false;
+}
+
+void Failures::poison(Node& node) {
+  if (!node.poisoned.exchange(true, std::memory_order_relaxed)) poisoned_.insert(&node);
+}
+
+void Failures::poison_outputs(const TaskNode& task) {
+  for (std::uint32_t i = 0; i < task.use_count; ++i)
+    if (changes_value(task.use(i).mode)) poison(*task.use(i).node);
+}
+
+void Failures::forget(Node& node) {
+  if (!node.poisoned.load(std::memory_order_relaxed)) return;
+  const std::lock_guard lock(mutex_);
+  node.poisoned.store(false, std::memory_order_relaxed);
+  poisoned_.erase(&node);
+}
+
+void Failures::list(TaskRef task) { tasks_[word_of(task)] |= bit_of(task); }
+
+bool Failures::has_failed(TaskRef task) {
+  const std::lock_guard lock(mutex_);
+  const auto found = tasks_.find(word_of(task));
+  return found != tasks_.end() && (found->second & bit_of(task)) != 0;
+}
+
+void Failures::note(TaskRef order, std::string what, const std::exception_ptr& cause) {
+  any_.store(true, std::memory_order_relaxed);
+  if (first_cause_ && first_ <= order) return;
+  first_ = order;
+  first_what_ = std::move(what);
+  first_cause_ = cause;
+}
+
+void Failures::fail_in_flight(const TaskNode& task, const std::exception_ptr& cause) {
+  const std::lock_guard lock(mutex_);
+  note(task.ref(), describe(task) + " failed", cause);
+  list(task.ref());
+  ++failed_;
+}
+
+void Failures::fail(const TaskNode& task, const std::exception_ptr& cause) {
+  fail_in_flight(task, cause);
+  const std::lock_guard lock(mutex_);
+  poison_outputs(task);
+}
+
+void Failures::lose(Node& node, const std::exception_ptr& cause) {
+  const std::lock_guard lock(mutex_);
+  note(TaskRef(~std::uint64_t{0}), "data was lost with its device", cause);
+  poison(node);
+}
+
+std::optional<TaskError> Failures::error() {
+  if (!any()) return std::nullopt;
+  const std::lock_guard lock(mutex_);
+  if (!first_cause_) return std::nullopt;
+  return TaskError(
+      first_what_ + ": " + text_of(first_cause_) +
+          counted(failed_ == 0 ? 0 : failed_ - 1, " more task failed", " more tasks failed") +
+          counted(skipped_, " dependent task was skipped", " dependent tasks were skipped"),
+      first_cause_);
+}
+
+std::optional<TaskError> Failures::take() {
+  auto result = error();
+  if (!result) return result;
+  const std::lock_guard lock(mutex_);
+  for (Node* node : poisoned_) {
+    node->poisoned.store(false, std::memory_order_relaxed);
+    // The program can see what is left in its own memory, but not in the runtime's.
+    if (node->registered) continue;
+    node->value = Value::none;
+    node->quick_modes = 0;
+  }
+  poisoned_.clear();
+  tasks_.clear();
+  first_cause_ = nullptr;
+  failed_ = skipped_ = 0;
+  any_.store(false, std::memory_order_relaxed);
+  return result;
+}
+
+}  // namespace plait::detail

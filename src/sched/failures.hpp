@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+
+#include <plait/error.hpp>
+
+#include "base/hardware.hpp"
+#include "data/node.hpp"
+#include "graph/task_node.hpp"
+
+namespace plait::detail {
+
+/// What has failed since the program last heard of it, and what follows from that.
+///
+/// A failed task poisons the data that it changes. A task that needs poisoned data, or that was
+/// told to come after a failed task, is skipped and counts as failed in turn.
+class Failures {
+ public:
+  /// While this is false, nothing else here needs to be called for a task that succeeds.
+  [[nodiscard]] bool any() const { return any_.load(std::memory_order_relaxed); }
+
+  /// Decides whether a ready task runs.
+  bool admit(const TaskNode& task) { return !any() || examine(task); }
+
+  /// The task threw, or cannot run.
+  void fail(const TaskNode& task, const std::exception_ptr& cause);
+  /// The task was on a device that failed. Its operands may be gone by now.
+  void fail_in_flight(const TaskNode& task, const std::exception_ptr& cause);
+  /// The node's value was on a device that failed.
+  void lose(Node& node, const std::exception_ptr& cause);
+
+  [[nodiscard]] bool has_failed(TaskRef task);
+  [[nodiscard]] bool lacks_input(const TaskNode& task);
+
+  /// Before a node is freed.
+  void forget(Node& node);
+
+  [[nodiscard]] std::optional<TaskError> error();
+
+  /// Returns the error, and starts afresh. Only from the submitting side, with no task left.
+  std::optional<TaskError> take();
+
+ private:
+  bool examine(const TaskNode& task);
+  void poison_outputs(const TaskNode& task);
+  void poison(Node& node);
+  void list(TaskRef task);
+  void note(TaskRef order, std::string what, const std::exception_ptr& cause);
+
+  alignas(apart) std::atomic<bool> any_{false};
+  alignas(apart) std::mutex mutex_;
+  TaskRef first_ = no_task;
+  std::string first_what_;
+  std::exception_ptr first_cause_;
+  std::uint64_t failed_ = 0;
+  std::uint64_t skipped_ = 0;
+  std::unordered_set<Node*> poisoned_;
+  /// A bit for each failed or skipped task, since there can be millions.
+  std::unordered_map<std::uint64_t, std::uint64_t> tasks_;
+};
+
+}  // namespace plait::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <atomic>
+#include <thread>
+
+#include "graph/task_node.hpp"
+
+namespace plait::detail {
+
+/// A task that a thread of the program carries out by hand. It is granted when it would run, and
+/// ends when it has been both granted and released, in either order. For waits it counts as
+/// finished from the grant on.
+struct Hold {
+  enum class State { waiting, granted, released };
+
+  std::atomic<State> state{State::waiting};
+  bool lacks_input = false;  ///< Set before the grant.
+  TaskNode* task = nullptr;
+  TaskRef ref = no_task;
+  Node* node = nullptr;
+  std::thread::id thread = std::this_thread::get_id();
+
+  [[nodiscard]] bool is_waiting() const { return state.load() == State::waiting; }
+};
+
+}  // namespace plait::detail

@@ -1,0 +1,68 @@
+// When workers sleep, and who wakes them.
+//
+// Whoever queues work calls `notify`: it fences, and wakes a sleeper unless a worker is searching.
+// A worker that stops searching, to work or to sleep, first leaves the count of searchers, then
+// fences, then looks at the queues, and calls `notify` if it sees work. So either the one who
+// queued sees no searcher, or the last searcher sees the work.
+//
+// In solo mode one worker takes all work and `notify` does nothing. One sleeper, the watchdog,
+// wakes by the clock instead, and ends the mode if the solo worker has stopped finishing tasks.
+// Whoever ends the mode then looks at the queues as above. The submitting side skips even the
+// fence in this mode; it reads the mode under its lock, and the mode ends under that lock.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "base/spin_lock.hpp"
+#include "sched/worker.hpp"
+
+namespace plait::detail {
+
+class Sleep {
+ public:
+  Sleep(SpinLock& submit_lock, std::function<bool()> has_work)
+      : submit_lock_(submit_lock), has_work_(std::move(has_work)) {}
+
+  void notify() {
+    store_load_fence();
+    if (sleeping_.load(std::memory_order_relaxed) != 0 && solo() == nullptr &&
+        searching_.load(std::memory_order_relaxed) == 0)
+      wake_searcher();
+  }
+
+  void begin_search() { searching_.fetch_add(1); }
+  void found_work();
+
+  /// For a searcher that found nothing. It returns as a searcher again.
+  void sleep(Worker& self);
+
+  [[nodiscard]] Worker* solo() const { return solo_.load(std::memory_order_relaxed); }
+  bool begin_solo(Worker& self);
+  void end_solo(const Worker& worker);
+
+  [[nodiscard]] bool is_stopping() const { return stopping_.load(std::memory_order_relaxed); }
+  void stop();
+
+ private:
+  void wake_searcher();
+  void wake_last(std::unique_lock<std::mutex> lock);
+  void keep_watch(Worker& self, std::uint32_t epoch);
+
+  SpinLock& submit_lock_;
+  std::function<bool()> has_work_;
+
+  alignas(apart) std::atomic<Worker*> solo_{nullptr};
+  std::atomic<unsigned> sleeping_{0};
+  std::atomic<bool> stopping_{false};
+
+  alignas(apart) std::atomic<unsigned> searching_{0};
+
+  alignas(apart) std::mutex mutex_;
+  std::vector<Worker*> sleepers_;  ///< The last one has the warmest cache.
+  Worker* watchdog_ = nullptr;     ///< One of the sleepers.
+};
+
+}  // namespace plait::detail

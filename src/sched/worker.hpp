@@ -1,0 +1,30 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "base/signal.hpp"
+#include "base/steal_queue.hpp"
+#include "graph/task_node.hpp"
+#include "sched/grain_meter.hpp"
+
+namespace plait::detail {
+
+struct Worker {
+  static constexpr std::uint64_t queue_size = 1024;
+
+  /// Tasks that are ready, and new ones whose edges are yet to be tested.
+  StealQueue<TaskNode, queue_size> queue;
+
+  /// Tasks that this worker has ended. Others sum these up to learn when all is done.
+  alignas(apart) std::atomic<std::uint64_t> finished{0};
+
+  alignas(apart) Signal alarm;
+
+  // The worker's own.
+  alignas(apart) unsigned id = 0;
+  bool solo = false;  ///< As far as it knows; the watchdog may have ended it.
+  GrainMeter meter;
+};
+
+}  // namespace plait::detail
