@@ -35,8 +35,15 @@ struct Binding : BindingTraits {
 };
 
 template <class T>
-struct Binding<Data<T>> {
+struct Binding<Data<T>> : BindingTraits {
   static_assert(never<T>, "plait: say how the task uses the data, such as x.read() or x.update()");
+
+  // These keep the message above the only one.
+  explicit Binding(const Data<T>& data);
+  static Use* list(const Data<T>& data, Use* out);
+  static std::size_t count();
+  template <bool OnDevice>
+  auto get(void* const* views) const -> decltype(argument<T, true, OnDevice>(*views));
 };
 
 template <class T, bool Writable>
