@@ -1,0 +1,50 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+plait_add(LIBRARY plait-test-support
+  SOURCES
+    property/family.cpp
+    property/program.cpp
+    property/seeds.cpp
+    support/checks.cpp
+    support/sim_backend.cpp
+    support/testbed.cpp
+  LIBRARIES GTest::gtest
+  CUDA_SOURCES support/cuda_kernels.cu)
+target_include_directories(plait-test-support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+# The support code is optimised a little, so that tiny tasks are tiny. The tests are long and run
+# once, so optimising them would take more time than it saves.
+target_compile_options(plait-test-support
+  PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,--expt-relaxed-constexpr,-O1>
+  INTERFACE -O0)
+
+function(plait_add_tests name)
+  plait_add(EXECUTABLE ${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE plait-test-support GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 300)
+endfunction()
+
+plait_add_tests(plait-tests SOURCES
+  api/arguments_test.cpp
+  api/config_test.cpp
+  api/data_test.cpp
+  api/failure_test.cpp
+  api/lifetime_test.cpp
+  api/misuse_test.cpp
+  api/ordering_test.cpp
+  api/resources_test.cpp
+  api/waiting_test.cpp
+  device/device_test.cpp
+  device/layout_test.cpp
+  device/sim_test.cpp
+  property/property_test.cpp)
+
+# Apart, so that the other tests need not load cuBLAS and cuSOLVER.
+if(PLAIT_HAS_CUDA)
+  plait_add_tests(plait-cuda-tests
+    SOURCES device/cuda_test.cpp
+    LIBRARIES CUDA::cublas CUDA::cusolver)
+endif()
+
+add_subdirectory(must_not_compile)

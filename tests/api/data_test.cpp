@@ -1,0 +1,156 @@
+#include <cstdint>
+#include <map>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include <plait/plait.hpp>
+
+#include "support/checks.hpp"
+
+namespace plait::test {
+namespace {
+
+void increment(std::span<int> elements) {
+  for (int& element : elements) ++element;
+}
+
+class Handles : public testing::Test {
+ protected:
+  std::vector<int> buffer = std::vector<int>(10);
+  Runtime rt{{.cpu_workers = 2}};
+};
+
+TEST_F(Handles, SplitGivesTheFirstPartsTheRemainder) {
+  std::vector<std::size_t> sizes;
+  for (const auto& part : rt.data(std::span(buffer)).split(4)) sizes.push_back(part.size());
+  EXPECT_EQ(sizes, (std::vector<std::size_t>{3, 3, 2, 2}));
+}
+
+TEST_F(Handles, TilesAtTheFarEdgesAreSmaller) {
+  const auto tiles = rt.matrix<int>(5, 7).tile(2, 3);
+  EXPECT_EQ(std::pair(tiles.rows(), tiles.cols()), std::pair(3UL, 3UL));
+  EXPECT_EQ(std::pair(tiles(1, 1).rows(), tiles(1, 1).cols()), std::pair(2UL, 3UL));
+  EXPECT_EQ(std::pair(tiles(2, 2).rows(), tiles(2, 2).cols()), std::pair(1UL, 1UL));
+}
+
+TEST_F(Handles, TheSameCutGivesTheSameParts) {
+  const auto x = rt.data(std::span(buffer));
+  const auto first = x.split(2);
+  first[1].named("upper half");
+  EXPECT_EQ(x.split(2)[1].name(), "upper half");
+}
+
+TEST_F(Handles, EmptyDataAndEmptyPartsAreUsable) {
+  const auto x = rt.data(std::span(buffer));
+  for (const auto& part : x.split(15)) rt.submit(increment, part.update());
+  rt.submit(increment, x.update());
+  rt.submit(increment, rt.data(std::span<int>()).update());
+  rt.submit(increment, rt.vector<int>(0).write());
+  EXPECT_EQ(rt.matrix<int>(0, 4).tile(2, 2).rows(), 0U);
+  rt.wait();
+  EXPECT_EQ(buffer, std::vector<int>(10, 2));
+}
+
+TEST_F(Handles, ConstMemoryCanBeRegisteredTwiceAndRead) {
+  std::iota(buffer.begin(), buffer.end(), 0);
+  const auto a = rt.data(std::span<const int>(buffer));
+  const auto b = rt.data(std::span<const int>(buffer).subspan(5));
+  rt.submit([](std::span<const int> u, std::span<const int> v) { EXPECT_EQ(u[1] + v[1], 7); },
+            a.read(), b.read());
+  rt.wait();
+}
+
+TEST_F(Handles, CpuTasksWorkInTheProgramsOwnMemory) {
+  const auto matrix = rt.data(MatrixView(buffer.data(), 3, 2, 5));
+  rt.submit([&](MatrixView<const int> tile) { EXPECT_EQ(&tile(1, 0), &buffer[6]); },
+            matrix.tile(2, 1)(0, 1).read());
+  rt.wait();
+}
+
+TEST_F(Handles, OwnedAndPrivateMemoryHasTheElementsAlignment) {
+  struct alignas(1024) Wide {
+    char byte;
+  };
+  const auto check = [](std::span<Wide> elements) {
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(elements.data()) % alignof(Wide), 0U);
+  };
+  const auto x = rt.vector<Wide>(3).reduce_with({}, [](Wide a, Wide /*b*/) { return a; });
+  for (const Mode mode : {Mode::write, Mode::scratch, Mode::reduce})
+    rt.submit(check, x.access(mode));
+  rt.wait();
+}
+
+TEST_F(Handles, ScratchLeavesTheValueAlone) {
+  const auto x = rt.data(std::span(buffer));
+  rt.submit(
+      [](std::span<int> memory) {
+        EXPECT_EQ(memory.size(), 10U);
+        std::ranges::fill(memory, 9);
+      },
+      x.scratch());
+  rt.wait();
+  EXPECT_EQ(buffer, std::vector<int>(10, 0));
+}
+
+TEST_F(Handles, VariablesMayOwnMemory) {
+  const auto text = rt.variable(std::string(100, 'a'));
+  const auto lines = rt.vector<std::string>(3);
+  const auto append = [](const std::string& from, std::string& work, std::span<std::string> to) {
+    work = from;
+    for (std::string& line : to) line = work + "b";
+  };
+  for (const auto& part : lines.split(2))
+    rt.submit(append, text.read(), text.scratch(), part.write());
+  EXPECT_EQ((*rt.acquire(lines.read()))[2], std::string(100, 'a') + "b");
+}
+
+TEST_F(Handles, VariablesMayBeMoveOnly) {
+  const auto box = rt.variable(std::make_unique<int>(4));
+  rt.submit([](std::unique_ptr<int>& pointer) { ++*pointer; }, box.update());
+  EXPECT_EQ(**rt.acquire(box.read()), 5);
+}
+
+TEST_F(Handles, MapsCanBeReduced) {
+  using Counts = std::map<std::string, int>;
+  Counts counts{{"0", 1}};
+  const auto x = rt.data(counts).reduce_with({}, [](Counts a, const Counts& b) {
+    for (const auto& [key, count] : b) a[key] += count;
+    return a;
+  });
+  for (int i = 0; i < 300; ++i)
+    rt.submit([i](Counts& mine) { ++mine[std::to_string(i % 3)]; }, x.reduce());
+  rt.wait();
+  EXPECT_EQ(counts, (Counts{{"0", 101}, {"1", 100}, {"2", 100}}));
+}
+
+TEST_F(Handles, AReductionOfUnwrittenDataGivesJustTheContributions) {
+  const auto product = rt.variable<int>().reduce_with(1, std::multiplies{});
+  for (const int factor : {2, 3, 7}) rt.submit([factor](int& p) { p *= factor; }, product.reduce());
+  EXPECT_EQ(*rt.acquire(product.read()), 42);
+}
+
+TEST_F(Handles, PartsInheritAReductionThatIsSetAfterTheSplit) {
+  const auto x = rt.data(std::span(buffer));
+  const auto parts = x.split(2);
+  x.reduce_with(0, std::plus{});
+  for (int i = 0; i < 6; ++i) rt.submit(increment, parts[i % 2].reduce());
+  rt.wait();
+  EXPECT_EQ(buffer, std::vector<int>(10, 3));
+}
+
+TEST_F(Handles, ANewReductionAppliesOnlyToLaterTasks) {
+  const auto x = rt.variable(1).reduce_with(0, std::plus{});
+  rt.submit(
+      [](int& sum) {
+        linger();
+        sum += 4;
+      },
+      x.reduce());
+  x.reduce_with(1, std::multiplies{});
+  rt.submit([](int& product) { product *= 3; }, x.reduce());
+  EXPECT_EQ(*rt.acquire(x.read()), 15);
+}
+
+}  // namespace
+}  // namespace plait::test

@@ -1,0 +1,85 @@
+// The sequential model of one handle and all of its parts.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "property/random.hpp"
+#include "support/testbed.hpp"
+
+namespace plait::test {
+
+/// Ends a random program when the runtime departs from the model.
+void require(bool holds, const std::string& otherwise);
+
+/// What the model knows about an element. A piece is in the last state that any element has.
+enum class State : std::uint8_t {
+  valid,
+  poisoned,
+  unwritten,
+  unspecified,  ///< Nothing is promised until the next write.
+};
+
+class Family;
+
+/// A handle: the whole, or a part at any depth.
+struct Piece {
+  Family* family;
+  AnyData data;
+  MatrixView<Word> model;
+  const Piece* parent = nullptr;
+  int cut = 0;  ///< The parts that one split() or tile() made have the same number.
+};
+
+/// While some element is not valid, the family has a focus: one partition, to which the program
+/// keeps until all is valid again, apart from using the whole. What becomes of half-written or
+/// half-poisoned data in another partition is not specified.
+class Family {
+ public:
+  /// A variable, vector or matrix, registered or owned.
+  Family(Runtime& runtime, Random& random);
+
+  const Piece& pick();
+  [[nodiscard]] State state(const Piece& piece) const;
+  [[nodiscard]] bool allows(const Piece& piece, Mode mode) const;
+  /// Whether one task may use both. If it `may_fail`, its outputs must fit into one focus.
+  [[nodiscard]] bool allows_together(const Piece& a, Mode a_mode, const Piece& b, Mode b_mode,
+                                     bool may_fail) const;
+
+  /// Enters the effect of an access on the state. It precedes the effect on the values.
+  void note(const Piece& piece, Mode mode, bool succeeds);
+  /// A wait has reported the failures so far.
+  void forget_poison();
+  /// A wait may have handed the buffer back to the program.
+  void hand_back();
+
+  void cut();
+  void drop_a_cut();
+  void invalidate();
+  void drop_all();
+
+  /// These two need the buffer to be the program's.
+  void check_buffer() const;
+  void change_buffer();
+
+ private:
+  [[nodiscard]] const Piece& whole() const { return *pieces_.front(); }
+  [[nodiscard]] bool in_focus(const Piece& piece) const;
+  [[nodiscard]] std::size_t index_of(const Piece& piece, std::size_t i, std::size_t j) const;
+  void set_state(const Piece& piece, State state);
+  void add_part(const Piece& parent, AnyData data, MatrixView<Word> model);
+  void cut(const Piece& piece);
+  void note_unwritten(const Piece& piece);
+
+  Random* random_;
+  Values buffer_;  ///< Empty if the runtime owns the data.
+  Values model_;   ///< Laid out like the buffer, with the gaps between columns.
+  std::vector<State> states_;
+  std::vector<std::unique_ptr<Piece>> pieces_;
+  int cuts_ = 0;
+  std::optional<int> focus_;
+};
+
+}  // namespace plait::test

@@ -1,0 +1,275 @@
+#include "property/program.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "support/checks.hpp"
+
+namespace plait::test {
+namespace {
+
+constexpr std::initializer_list<Mode> all_modes = {Mode::read,    Mode::write,  Mode::update,
+                                                   Mode::commute, Mode::reduce, Mode::scratch};
+
+bool reads(Mode mode) {
+  return mode == Mode::read || mode == Mode::update || mode == Mode::commute;
+}
+
+std::string name_of(std::size_t index) { return std::to_string(index); }
+
+void require_that(const testing::AssertionResult& result, const std::string& what) {
+  require(static_cast<bool>(result), what + ": " + result.message());
+}
+
+void check_value(const Piece& piece, MatrixView<Word> actual) {
+  for (std::size_t j = 0; j < actual.cols; ++j)
+    require(std::equal(&actual(0, j), &actual(0, j) + actual.rows, &piece.model(0, j)),
+            "a final value is wrong");
+}
+
+}  // namespace
+
+Program::Program(Testbed& testbed, const Style& style, std::uint64_t seed)
+    : testbed_(&testbed),
+      style_(style),
+      random_(seed),
+      receipts_(testbed.shared_words(style.tasks)) {}
+
+void Program::run() {
+  families_.resize(random_.between(1, 8));
+  for (auto& family : families_) family = std::make_unique<Family>(testbed_->runtime(), random_);
+  while (records_.size() < style_.tasks) step();
+  wait_for_all(false);
+  for (const auto& family : families_)
+    if (const Piece& piece = family->pick(); family->state(piece) == State::valid)
+      testbed_->acquire({piece.data, Mode::read}, [&](auto view) { check_value(piece, view); });
+}
+
+Program::Uses Program::choose_uses(const Mood& mood, bool has_kernel) {
+  Uses uses;
+  for (std::size_t tries = random_.one_in(20) ? 0 : random_.between(1, mood.most_operands);
+       tries > 0; --tries) {
+    const bool again = !uses.empty() && random_.one_in(6);
+    const Piece& piece = again ? *random_.element_of(uses).piece : any_family().pick();
+    const Family& family = *piece.family;
+    Mode mode = random_.one_in(2) ? mood.favourite_mode : random_.among(all_modes);
+    if (!family.allows(piece, mode)) mode = Mode::write;
+    const auto clashes = [&](const Use& other) {
+      return other.piece->family == &family &&
+             !family.allows_together(piece, mode, *other.piece, other.mode, style_.throwing);
+    };
+    if ((has_kernel || reads(mode)) && std::ranges::none_of(uses, clashes))
+      uses.push_back({&piece, mode});
+  }
+  return uses;
+}
+
+Place Program::choose_place(const Uses& uses) {
+  constexpr std::size_t granule = 256;
+  std::size_t bytes = 0;
+  for (const auto [piece, mode] : uses)
+    bytes += (piece->model.rows * piece->model.cols * sizeof(Word) / granule + 1) * granule;
+  const bool fits = style_.device_memory == 0 || bytes <= style_.device_memory;
+  const auto devices = static_cast<std::size_t>(testbed_->device_count());
+  if (random_.one_in(4)) return cpu;
+  if (devices == 0 || !fits || random_.one_in(3)) return {};
+  return testbed_->device(static_cast<int>(random_.below(devices + 1)) - 1);
+}
+
+Program::Planned Program::plan(const Mood& mood) {
+  Planned planned{.index = records_.size()};
+  Job& job = planned.job;
+  const bool has_kernel = !random_.one_in(16);
+  Uses uses = choose_uses(mood, has_kernel);
+
+  job.impls = has_kernel ? Impls::cpu_only : Impls::none;
+  if (has_kernel && mood.on_devices) {
+    planned.on = choose_place(uses);
+    const bool tied_to_device = planned.on.backend != nullptr;
+    job.impls = tied_to_device && random_.one_in(2) ? Impls::device_only : Impls::both;
+  }
+  job.recipe = {.formula = Formula::scramble,
+                .constant = random_.word(),
+                .idle_rounds = mood.near_empty ? 0 : random_.among({0U, 0U, 1000U, 20000U}),
+                .receipt = &receipts_[planned.index]};
+  if (random_.one_in(4)) planned.priority = static_cast<int>(random_.below(7)) - 3;
+
+  const std::size_t candidates = planned.index - first_unwaited_;
+  while (candidates > 0 && planned.after.size() < job.recipe.witnesses.size() &&
+         random_.one_in(6)) {
+    const std::size_t reach = random_.one_in(2) ? candidates : std::min<std::size_t>(candidates, 4);
+    const std::size_t earlier = planned.index - 1 - random_.below(reach);
+    job.recipe.witnesses.at(planned.after.size()) = &receipts_[earlier];
+    planned.after.push_back(earlier);
+  }
+
+  const auto failed = [&](std::size_t index) { return !records_[index].succeeds; };
+  const auto is_poisoned = [](const Use& use) {
+    return reads(use.mode) && use.piece->family->state(*use.piece) == State::poisoned;
+  };
+  const bool skipped =
+      std::ranges::any_of(planned.after, failed) || std::ranges::any_of(uses, is_poisoned);
+  job.throws = style_.throwing && has_kernel && random_.one_in(24);
+  if (job.throws && !skipped && !first_failure_) first_failure_ = planned.index;
+  const bool succeeds = !skipped && !job.throws;
+  records_.push_back({.succeeds = succeeds});
+
+  for (Use& use : uses) {
+    // Which of its neighbours a failing commuter takes along depends on the order that they get.
+    if (!succeeds && use.mode == Mode::commute && !is_poisoned(use)) use.mode = Mode::update;
+    planned.operands.push_back({use.piece->data, use.mode});
+  }
+  for (const auto [piece, mode] : uses) piece->family->note(*piece, mode, succeeds);
+  if (succeeds && has_kernel) run_in_model(planned, uses);
+  return planned;
+}
+
+void Program::run_in_model(const Planned& planned, const Uses& uses) {
+  Operation operation{.recipe = planned.job.recipe};
+  operation.recipe.idle_rounds = 0;
+  operation.recipe.receipt = &records_[planned.index].receipt;
+  for (std::size_t k = 0; k < planned.after.size(); ++k)
+    operation.recipe.witnesses.at(k) = &records_[planned.after[k]].receipt;
+  std::array<Values, max_operands> scratch;
+  for (const auto [piece, mode] : uses) {
+    MatrixView<Word> view = piece->model;
+    if (mode == Mode::scratch) {
+      Values& memory = scratch.at(operation.count);
+      memory.resize(view.rows * view.cols);
+      view = {memory.data(), view.rows, view.cols};
+    }
+    operation.add(view, mode);
+  }
+  operation();
+}
+
+// The model runs the whole burst first, so that submission is quick enough to build a backlog.
+void Program::burst(std::size_t count) {
+  const Mood mood{.most_operands = random_.among<std::size_t>({1, 2, 3, max_operands}),
+                  .favourite_mode = random_.among(all_modes),
+                  .on_devices = !random_.one_in(count > 500 ? 2 : 5),
+                  .near_empty = count > 500 || random_.one_in(2)};
+  std::vector<Planned> tasks;
+  while (tasks.size() < count && records_.size() < style_.tasks) tasks.push_back(plan(mood));
+  for (const Planned& planned : tasks) {
+    const std::string name = planned.job.throws ? name_of(planned.index) : "";
+    TaskOptions options{.name = name, .priority = planned.priority, .on = planned.on};
+    for (const std::size_t earlier : planned.after) options.after.push_back(records_[earlier].task);
+    records_[planned.index].task = testbed_->submit(options, planned.job, planned.operands);
+  }
+}
+
+void Program::step() {
+  burst(random_.between(1, random_.one_in(2) ? 4 : style_.longest_burst));
+  switch (random_.below(12)) {
+    case 0:
+    case 1:
+      any_family().cut();
+      break;
+    case 2:
+      any_family().drop_a_cut();
+      break;
+    case 3:
+    case 4: {
+      Family& family = any_family();
+      family.invalidate();
+      if (style_.has_company) family.hand_back();
+      read_unwritten();
+      break;
+    }
+    case 5:
+      replace_family();
+      break;
+    case 6:
+    case 7:
+      acquire();
+      break;
+    case 8:
+    case 9:
+      wait_for_one();
+      break;
+    default:
+      wait_for_all(random_.one_in(3));
+  }
+}
+
+void Program::acquire() {
+  Family& family = any_family();
+  const Piece& piece = family.pick();
+  Mode mode = random_.among({Mode::read, Mode::write, Mode::update});
+  if (family.state(piece) == State::poisoned) {
+    require_that(throws_task_error([&] { testbed_->values(piece.data); }),
+                 "acquiring poisoned data");
+    family.note(piece, Mode::read, false);
+    return;
+  }
+  if (!family.allows(piece, mode)) mode = Mode::write;
+  testbed_->acquire({piece.data, mode}, [&](MatrixView<Word> view) {
+    const auto apply = [mode, constant = random_.word()](MatrixView<Word> to) {
+      Word receipt = 0;
+      Operation operation{.recipe = {Formula::scramble, constant, 0, {}, &receipt}};
+      operation.add(to, mode);
+      operation();
+      return receipt;
+    };
+    family.note(piece, mode, true);
+    const Word expected = apply(piece.model);
+    // These tasks come later in the model, though the program has yet to use its access.
+    burst(random_.below(8));
+    require(apply(view) == expected, "scoped access sees a wrong value");
+  });
+}
+
+void Program::read_unwritten() {
+  for (const auto& family : families_) {
+    const Piece& piece = family->pick();
+    if (family->state(piece) != State::unwritten) continue;
+    const Mode mode = random_.among({Mode::read, Mode::update, Mode::commute});
+    require_that(throws_error([&] { testbed_->add(cpu, piece.data, 1, mode); }),
+                 "reading unwritten data");
+  }
+}
+
+void Program::replace_family() {
+  auto& family = random_.element_of(families_);
+  family->drop_all();
+  family->check_buffer();
+  family = std::make_unique<Family>(testbed_->runtime(), random_);
+}
+
+void Program::wait_for_one() {
+  const std::size_t index = random_.between(first_unwaited_, records_.size() - 1);
+  const auto wait = [&] { testbed_->runtime().wait(records_[index].task); };
+  if (records_[index].succeeds)
+    wait();
+  else
+    require_that(throws_task_error(wait), "waiting for task " + name_of(index));
+  check_receipt(index);
+}
+
+void Program::wait_for_all(bool drain_only) {
+  const auto wait = [&] { drain_only ? testbed_->runtime().drain() : testbed_->runtime().wait(); };
+  if (first_failure_)
+    require_that(throws_task_error(wait, {"task '" + name_of(*first_failure_) + "'"}), "waiting");
+  else
+    wait();
+  first_failure_.reset();
+  for (; first_unwaited_ < records_.size(); ++first_unwaited_) check_receipt(first_unwaited_);
+  for (const auto& family : families_) {
+    family->forget_poison();
+    family->hand_back();
+    if (drain_only) continue;
+    family->check_buffer();
+    if (random_.one_in(2)) family->change_buffer();
+  }
+}
+
+void Program::check_receipt(std::size_t index) const {
+  const Word actual = receipts_[index];
+  const Word expected = records_[index].receipt;
+  if (actual == expected) return;
+  const char* fault = expected == 0 ? " was not skipped" : " saw a wrong input";
+  require(false, "task " + name_of(index) + (actual == 0 ? " has not run" : fault));
+}
+
+}  // namespace plait::test

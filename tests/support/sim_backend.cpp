@@ -1,0 +1,215 @@
+#include "support/sim_backend.hpp"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <cstring>
+#include <future>
+#include <map>
+#include <memory>
+#include <new>
+#include <string>
+
+#include <plait/error.hpp>
+
+#include "device/device.hpp"
+#include "support/sim_stream.hpp"
+
+namespace plait::sim {
+namespace {
+
+using detail::Event;
+using detail::Queue;
+
+Machine* current_machine = nullptr;
+
+/// Lasts for one call that must not overlap another.
+class Exclusive {
+ public:
+  explicit Exclusive(std::atomic<int>& calls) : calls_(&calls) {
+    EXPECT_EQ(calls.fetch_add(1, std::memory_order_relaxed), 0) << "calls to a device overlap";
+  }
+  Exclusive(const Exclusive&) = delete;
+  Exclusive& operator=(const Exclusive&) = delete;
+  ~Exclusive() { calls_->fetch_sub(1, std::memory_order_relaxed); }
+
+ private:
+  std::atomic<int>* calls_;
+};
+
+class Device final : public detail::Device {
+ public:
+  Device(Machine& machine, int index) : machine_(&machine), index_(index) {
+    machine.opens.add();
+    machine.open_devices.add();
+  }
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device() override {
+    for (auto& stream : streams_) stream.reset();
+    while (!blocks_.empty()) release(blocks_.begin()->first);
+    machine_->open_devices.add(-1);
+  }
+
+  std::size_t free_memory() override {
+    const Exclusive call(calls_);
+    return machine_->specs.memory - used_;
+  }
+
+  void* allocate(std::size_t bytes) override {
+    const Exclusive call(calls_);
+    if (bytes > machine_->specs.memory - used_) return nullptr;
+    void* memory = std::memset(::operator new(bytes, alignment), garbage, bytes);
+    blocks_[memory] = bytes;
+    used_ += bytes;
+    machine_->live_allocations.add();
+    return memory;
+  }
+
+  void release(void* memory) noexcept override {
+    const Exclusive call(calls_);
+    const auto block = blocks_.extract(memory);
+    ASSERT_FALSE(block.empty()) << "released memory that this device did not allocate";
+    used_ -= block.mapped();
+    ::operator delete(std::memset(memory, garbage, block.mapped()), alignment);
+    machine_->live_allocations.add(-1);
+  }
+
+  void upload(const Region& from, void* packed) override {
+    machine_->uploads.add();
+    copy(detail::upload_queue, from, packed);
+  }
+
+  void download(const void* packed, const Region& to) override {
+    machine_->downloads.add();
+    copy(detail::download_queue, to, packed);
+  }
+
+  void launch(Queue queue, const detail::DeviceEntry& entry, void* closure,
+              void* const* views) override {
+    if (launcher_ == std::thread::id()) launcher_ = std::this_thread::get_id();
+    EXPECT_EQ(launcher_, std::this_thread::get_id()) << "launches come from two threads";
+    EXPECT_GE(queue, detail::first_compute_queue);
+    machine_->launches.add();
+    Context context(index_, stream(queue));
+    entry.run(closure, views, &context);
+  }
+
+  Event record(Queue queue) override {
+    const Exclusive call(calls_);
+    auto reached = std::make_shared<std::promise<void>>();
+    events_[reached.get()] = {reached, reached->get_future().share()};
+    stream(queue).push([reached] { reached->set_value(); });
+    return reached.get();
+  }
+
+  void wait(Queue queue, Event event) override {
+    const Exclusive call(calls_);
+    stream(queue).push([future = events_.at(event).future] { future.wait(); });
+  }
+
+  bool finished(Event event) override {
+    const Exclusive call(calls_);
+    if (failed()) throw Error("the simulated device has failed");
+    return has_passed(events_.at(event));
+  }
+
+  void recycle(Event event) noexcept override {
+    const Exclusive call(calls_);
+    const auto mark = events_.extract(event);
+    ASSERT_FALSE(mark.empty()) << "recycled an event that this device did not record";
+    EXPECT_TRUE(failed() || has_passed(mark.mapped())) << "recycled an unfinished event";
+  }
+
+ private:
+  static constexpr std::align_val_t alignment{256};
+  static constexpr int garbage = 0xA5;
+
+  struct Mark {
+    std::shared_ptr<std::promise<void>> promise;  ///< Its address is the Event.
+    std::shared_future<void> future;
+  };
+
+  static bool has_passed(const Mark& mark) {
+    return mark.future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  }
+
+  [[nodiscard]] bool failed() const { return machine_->faults.get() != 0; }
+
+  Stream& stream(Queue queue) {
+    std::call_once(started_.at(queue), [&] {
+      streams_[queue] = std::make_unique<Stream>((machine_->specs.seed * 16 + index_) * 16 + queue);
+    });
+    return *streams_[queue];
+  }
+
+  [[nodiscard]] bool owns(char* first, std::size_t bytes) const {
+    auto block = blocks_.upper_bound(first);
+    if (block == blocks_.begin()) return false;
+    --block;
+    return first + bytes <= static_cast<char*>(block->first) + block->second;
+  }
+
+  void copy(Queue queue, const Region& region, const void* packed) {
+    const Exclusive call(calls_);
+    if (region.bytes * region.count == 0) return;
+    auto* host = static_cast<char*>(const_cast<void*>(region.data));
+    auto* mine = static_cast<char*>(const_cast<void*>(packed)) + region.offset;
+    ASSERT_TRUE(owns(mine, region.bytes * region.count)) << "a copy leaves its allocation";
+    Context(index_, stream(queue)).enqueue([=] {
+      for (std::size_t run = 0; run < region.count; ++run) {
+        char* from = host + run * region.pitch;
+        char* to = mine + run * region.bytes;
+        if (queue == detail::download_queue) std::swap(from, to);
+        std::memcpy(to, from, region.bytes);
+      }
+    });
+  }
+
+  Machine* machine_;
+  int index_;
+  std::atomic<int> calls_ = 0;
+  std::thread::id launcher_;
+  std::size_t used_ = 0;
+  std::map<void*, std::size_t> blocks_;
+  std::map<Event, Mark> events_;
+  std::array<std::once_flag, detail::queue_count> started_;
+  std::array<std::unique_ptr<Stream>, detail::queue_count> streams_;
+};
+
+class SimBackend final : public Backend {
+ public:
+  virtual ~SimBackend() = default;
+
+  [[nodiscard]] BackendInfo probe() const override {
+    if (current_machine == nullptr) return {"sim", {}, "no machine is set up"};
+    const Specs& specs = current_machine->specs;
+    return {"sim", std::vector<DeviceInfo>(specs.devices, {"simulated", specs.memory}), ""};
+  }
+
+  [[nodiscard]] std::unique_ptr<detail::Device> open(int index) const override {
+    return std::make_unique<Device>(*current_machine, index);
+  }
+};
+
+}  // namespace
+
+const Backend& backend() {
+  static const SimBackend instance;
+  return instance;
+}
+
+void Context::enqueue(std::function<void()> work) {
+  stream_->push([machine = current_machine, work = std::move(work)] {
+    if (machine->faults.get() == 0) work();
+  });
+}
+
+Machine::Machine(const Specs& given) : specs(given) { current_machine = this; }
+
+Machine::~Machine() {
+  EXPECT_EQ(open_devices.get(), 0) << "a device outlives its runtime and all handles";
+  current_machine = nullptr;
+}
+
+}  // namespace plait::sim

@@ -1,0 +1,80 @@
+// A back end whose devices are threads, so that device logic is tested without a GPU.
+//
+// Its devices have memory of their own and truly asynchronous queues. They fail the current test
+// if the core breaks the contract in device/device.hpp.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <utility>
+
+#include <plait/backend.hpp>
+#include <plait/kernel.hpp>
+
+namespace plait::sim {
+
+const Backend& backend();
+
+inline Place device(int index = -1) { return {.backend = &backend(), .index = index}; }
+
+class Stream;
+
+/// What a simulated implementation gets first.
+class Context {
+ public:
+  Context(int device, Stream& stream) : device_(device), stream_(&stream) {}
+
+  static const Backend& backend() { return sim::backend(); }
+  [[nodiscard]] int device() const { return device_; }
+  /// Runs `work` later, on the queue's thread. Only there may it touch the device's memory.
+  void enqueue(std::function<void()> work);
+
+ private:
+  int device_;
+  Stream* stream_;
+};
+
+template <class F>
+constexpr DeviceImpl<Context, F> impl(F function) {
+  return {std::move(function)};
+}
+
+/// Relaxed, so that counting does not order threads and hide a race from ThreadSanitizer.
+class Counter {
+ public:
+  void add(long amount = 1) { value_.fetch_add(amount, std::memory_order_relaxed); }
+  [[nodiscard]] long get() const { return value_.load(std::memory_order_relaxed); }
+
+ private:
+  std::atomic<long> value_ = 0;
+};
+
+struct Specs {
+  int devices = 1;
+  std::size_t memory = std::size_t{1} << 26;  ///< Of each device, in bytes.
+  std::uint64_t seed = 1;                     ///< For the delays in the queues.
+};
+
+/// The back end has devices while one of these lives. It must outlive the runtimes that use it.
+struct Machine {
+  explicit Machine(const Specs& given = {});
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  ~Machine();
+
+  /// From now on the devices drop their work, and asking about an event throws.
+  void fail() { faults.add(); }
+
+  Specs specs;
+  Counter faults;
+  Counter opens;
+  Counter open_devices;
+  Counter uploads;
+  Counter downloads;
+  Counter launches;
+  Counter live_allocations;
+};
+
+}  // namespace plait::sim
