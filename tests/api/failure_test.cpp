@@ -142,6 +142,16 @@ TEST_F(Failures, PoisonedOwnedDataCountsAsNeverWrittenAfterTheWait) {
   EXPECT_EQ(*rt.acquire(owned.read()), 5);
 }
 
+TEST_F(Failures, AFailedReductionOfOwnedDataCountsAsNeverWrittenAfterTheWait) {
+  const auto owned = rt.variable(0).reduce_with(0, std::plus{}).named("brew");
+  rt.submit(increment, owned.reduce());
+  rt.submit(fail, owned.reduce());
+  EXPECT_TRUE(wait_throws());
+  EXPECT_TRUE(throws_error([&] { rt.submit(increment, owned.update()); }, {"'brew'"}));
+  rt.submit(increment, owned.reduce());
+  EXPECT_EQ(*rt.acquire(owned.read()), 1);
+}
+
 TEST_F(Failures, AFailedPartPoisonsItsParentButNotItsSiblings) {
   std::array<int, 4> buffer{};
   const auto whole = rt.data(std::span(buffer));

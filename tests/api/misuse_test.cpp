@@ -53,6 +53,13 @@ TEST_F(Misuse, AWholeIsUnwrittenUntilAllItsPartsAreWritten) {
   EXPECT_NO_THROW(rt.submit(ignore, fresh.read()));
 }
 
+TEST_F(Misuse, ARefusedUseOfTheWholeLeavesItsPartsUnwritten) {
+  const auto halves = fresh.split(2);
+  rt.submit(ignore, halves[0].write());
+  EXPECT_TRUE(is_refused({"'fresh'"}, fresh.update()));
+  EXPECT_TRUE(is_refused({}, halves[1].read()));
+}
+
 TEST_F(Misuse, ScratchDoesNotCountAsWriting) {
   rt.submit(ignore, fresh.scratch());
   EXPECT_TRUE(is_refused({"'fresh'"}, fresh.read()));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "property/trace.hpp"
+
 namespace plait::test {
 namespace {
 
@@ -30,6 +32,13 @@ void require(bool holds, const std::string& otherwise) {
   if (!holds) throw std::logic_error(otherwise);
 }
 
+std::ostream& operator<<(std::ostream& out, const Piece& piece) {
+  if (piece.parent == nullptr) return out << piece.family;
+  const auto first = static_cast<std::size_t>(piece.model.data - piece.parent->model.data);
+  return out << *piece.parent << "/cut" << piece.cut << '[' << first % piece.model.ld << '+'
+             << piece.model.rows << ',' << first / piece.model.ld << '+' << piece.model.cols << ']';
+}
+
 Family::Family(Runtime& runtime, Random& random) : random_(&random) {
   enum Shape : std::uint8_t { variable, vector, matrix };
   const Shape shape = random.among({variable, vector, vector, matrix, matrix});
@@ -55,6 +64,7 @@ Family::Family(Runtime& runtime, Random& random) : random_(&random) {
   const auto combine = [](Word a, Word b) { return a + b - identity; };
   std::visit([&](const auto& handle) { handle.reduce_with(identity, combine); }, data);
   pieces_.push_back(std::make_unique<Piece>(Piece{this, data, {model_.data(), rows, cols, ld}}));
+  trace(owned ? "create" : "register", whole(), rows, "by", cols, "ld", ld);
   if (owned) note_unwritten(whole());
   for (std::size_t count = random.below(4); count > 0; --count) cut();
 }
@@ -162,6 +172,7 @@ void Family::drop_a_cut() {
     return piece->parent != nullptr && piece->parent->cut == doomed;
   };
   if (doomed == 0 || focus_ || std::ranges::any_of(pieces_, is_below)) return;
+  trace("drop cut", doomed, "of", whole());
   std::erase_if(pieces_, [&](const auto& piece) { return piece->cut == doomed; });
 }
 
@@ -175,11 +186,13 @@ void Family::note_unwritten(const Piece& piece) {
 void Family::invalidate() {
   if (std::ranges::count(states_, State::poisoned) != 0) return;
   const Piece& piece = focus_ ? whole() : pick();
+  trace("invalidate", piece);
   std::visit([](const auto& handle) { handle.invalidate(); }, piece.data);
   note_unwritten(piece);
 }
 
 void Family::drop_all() {
+  trace("drop", whole());
   while (!pieces_.empty()) {
     std::swap(random_->element_of(pieces_), pieces_.back());
     pieces_.pop_back();
@@ -189,7 +202,8 @@ void Family::drop_all() {
 void Family::check_buffer() const {
   for (std::size_t i = 0; i < buffer_.size(); ++i)
     if (states_[i] == State::valid && buffer_[i] != model_[i])
-      require(false, "element " + std::to_string(i) + " of a buffer is wrong");
+      require(false,
+              (testing::Message() << "element " << i << " of " << this << " is wrong").GetString());
 }
 
 void Family::change_buffer() {

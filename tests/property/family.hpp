@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -33,6 +35,8 @@ struct Piece {
   int cut = 0;  ///< The parts that one split() or tile() made have the same number.
 };
 
+std::ostream& operator<<(std::ostream& out, const Piece& piece);
+
 /// While some element is not valid, the family has a focus: one partition, to which the program
 /// keeps until all is valid again, apart from using the whole. What becomes of half-written or
 /// half-poisoned data in another partition is not specified.
@@ -41,6 +45,7 @@ class Family {
   /// A variable, vector or matrix, registered or owned.
   Family(Runtime& runtime, Random& random);
 
+  [[nodiscard]] const Piece& whole() const { return *pieces_.front(); }
   const Piece& pick();
   [[nodiscard]] State state(const Piece& piece) const;
   [[nodiscard]] bool allows(const Piece& piece, Mode mode) const;
@@ -65,7 +70,6 @@ class Family {
   void change_buffer();
 
  private:
-  [[nodiscard]] const Piece& whole() const { return *pieces_.front(); }
   [[nodiscard]] bool in_focus(const Piece& piece) const;
   [[nodiscard]] std::size_t index_of(const Piece& piece, std::size_t i, std::size_t j) const;
   void set_state(const Piece& piece, State state);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "property/trace.hpp"
 #include "support/checks.hpp"
 
 namespace plait::test {
@@ -16,6 +17,16 @@ bool reads(Mode mode) {
 }
 
 std::string name_of(std::size_t index) { return std::to_string(index); }
+
+const char* name_of(Mode mode) {
+  constexpr std::array names{"read", "write", "update", "commute", "reduce", "scratch"};
+  return names.at(static_cast<std::size_t>(mode));
+}
+
+std::string name_of(Place place) {
+  if (place.backend != nullptr) return "device " + std::to_string(place.index);
+  return place.cpu_only ? "the CPU" : "any";
+}
 
 void require_that(const testing::AssertionResult& result, const std::string& what) {
   require(static_cast<bool>(result), what + ": " + result.message());
@@ -118,6 +129,9 @@ Program::Planned Program::plan(const Mood& mood) {
     // Which of its neighbours a failing commuter takes along depends on the order that they get.
     if (!succeeds && use.mode == Mode::commute && !is_poisoned(use)) use.mode = Mode::update;
     planned.operands.push_back({use.piece->data, use.mode});
+    trace("task", planned.index, has_kernel ? "on" : "without a kernel on",
+          name_of(mood.on_devices ? planned.on : cpu), succeeds ? "does" : "fails to",
+          name_of(use.mode), *use.piece);
   }
   for (const auto [piece, mode] : uses) piece->family->note(*piece, mode, succeeds);
   if (succeeds && has_kernel) run_in_model(planned, uses);
@@ -198,12 +212,14 @@ void Program::acquire() {
   const Piece& piece = family.pick();
   Mode mode = random_.among({Mode::read, Mode::write, Mode::update});
   if (family.state(piece) == State::poisoned) {
+    trace("acquire poisoned", piece);
     require_that(throws_task_error([&] { testbed_->values(piece.data); }),
                  "acquiring poisoned data");
     family.note(piece, Mode::read, false);
     return;
   }
   if (!family.allows(piece, mode)) mode = Mode::write;
+  trace("acquire to", name_of(mode), piece);
   testbed_->acquire({piece.data, mode}, [&](MatrixView<Word> view) {
     const auto apply = [mode, constant = random_.word()](MatrixView<Word> to) {
       Word receipt = 0;
@@ -225,6 +241,7 @@ void Program::read_unwritten() {
     const Piece& piece = family->pick();
     if (family->state(piece) != State::unwritten) continue;
     const Mode mode = random_.among({Mode::read, Mode::update, Mode::commute});
+    trace("refuse to", name_of(mode), piece);
     require_that(throws_error([&] { testbed_->add(cpu, piece.data, 1, mode); }),
                  "reading unwritten data");
   }
@@ -248,6 +265,7 @@ void Program::wait_for_one() {
 }
 
 void Program::wait_for_all(bool drain_only) {
+  trace(drain_only ? "drain" : "wait");
   const auto wait = [&] { drain_only ? testbed_->runtime().drain() : testbed_->runtime().wait(); };
   if (first_failure_)
     require_that(throws_task_error(wait, {"task '" + name_of(*first_failure_) + "'"}), "waiting");
