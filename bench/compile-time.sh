@@ -4,7 +4,7 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
-build=${1:-$root/build}
+build=${1:-${PLAIT_BUILD_DIR:-$root/build}}
 compiler=${CXX:-c++}
 target_ms=2000
 

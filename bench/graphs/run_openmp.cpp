@@ -3,6 +3,10 @@
 namespace bench {
 namespace {
 
+/// Tasks between two waits. In libgomp, a submission costs more the more tasks are pending on its
+/// cells, so without a bound the stencil takes 100 microseconds per task once the workers lag.
+constexpr std::uint32_t window = 1024;
+
 void submit(const Step* step, Cell* cells, std::uint32_t rounds) {
   // clang-format off
 #pragma omp task depend(inout : cells[step->target]) \
@@ -18,7 +22,12 @@ class OpenMpRunner final : public Runner {
   void run(std::span<const Step> steps) override {
 #pragma omp parallel num_threads(setup_.workers)
 #pragma omp single
-    for (const Step& step : steps) submit(&step, setup_.cells.data(), setup_.rounds);
+    for (const Step& step : steps) {
+      submit(&step, setup_.cells.data(), setup_.rounds);
+      if ((step.id + 1) % window == 0) {
+#pragma omp taskwait
+      }
+    }
   }
 
  private:
