@@ -87,6 +87,20 @@ TEST_P(Devices, AReductionGathersFromTheCpuAndAllDevices) {
   EXPECT_EQ(buffer, Values(16, 195));
 }
 
+TEST_P(Devices, ACpuCommuterSeesALaterOneThatOvertookIt) {
+  Word value = 0;
+  Gate gate;
+  Testbed bed(GetParam());
+  const auto x = bed.runtime().data(value);
+  const Task slow = bed.runtime().submit([&] { gate.pass(); });
+  bed.runtime().submit(
+      {.after = {slow}}, [](Word& v) { v += 1; }, x.commute());
+  bed.runtime().wait(bed.add(bed.device(), x, 10, Mode::commute));
+  gate.open();
+  bed.runtime().wait();
+  EXPECT_EQ(value, 11U);
+}
+
 TEST_P(Devices, EmptyDataGoesToADevice) {
   Values buffer(2);
   Testbed bed(GetParam());
