@@ -77,10 +77,10 @@ TEST_F(Command, CountsOver4GiBInLittleMemory) {
   GTEST_SKIP() << "sanitizers multiply time and memory";
 #endif
   std::ofstream(sandbox_.path("sparse")).seekp(std::streamoff{1} << 32) << " end\n";
-  EXPECT_EQ(output("$WC sparse"), "         1          2 4294967301 sparse\n");
   EXPECT_EQ(output("$WC -c sparse"), "4294967301 sparse\n");
   // The limit stops a child whose heap outgrows it. Thread stacks count too.
-  EXPECT_EQ(output("ulimit -d 125000; PLAIT_CPU_WORKERS=4 $WC -w sparse"), "2 sparse\n");
+  EXPECT_EQ(output("ulimit -d 125000; PLAIT_CPU_WORKERS=4 $WC sparse"),
+            "         1          2 4294967301 sparse\n");
 }
 
 TEST_F(Command, ReportsAnUnreadableFileAndCountsTheRest) {
