@@ -33,6 +33,9 @@ add_library(plait::plait ALIAS plait)
 plait_set_options(plait)
 set_target_properties(plait PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(plait PRIVATE -fno-semantic-interposition)
+# In loops over a task's operands and modes, g++ 12 forms addresses from a base of zero, then takes
+# them for null dereferences and drops the stores behind them.
+target_compile_options(plait PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-ivopts>)
 target_compile_features(plait PUBLIC cxx_std_20)
 target_include_directories(plait
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
