@@ -76,6 +76,16 @@ TEST(Lifetime, StoppingFinishesTheTasksAndAHandleMayOutliveTheRuntime) {
   EXPECT_EQ(buffer, std::vector<int>(4, 7));
 }
 
+TEST(Lifetime, ScopedAccessThatOutlivesTheRuntimeDoesNotHoldUpItsEnd) {
+  int value = 0;
+  std::optional<Runtime> rt(std::in_place, Config{.cpu_workers = 1});
+  const auto x = rt->data(value);
+  const auto held = rt->acquire(x.update());
+  rt->submit(increment, x.update());
+  rt.reset();
+  EXPECT_EQ(value, 1);
+}
+
 class Dropping : public testing::Test {
  protected:
   Task hold_up(const Vector<int>& data) {

@@ -1,4 +1,5 @@
 #include <deque>
+#include <stdexcept>
 
 #include "property/program.hpp"
 #include "property/seeds.hpp"
@@ -41,6 +42,32 @@ TEST_P(RandomPrograms, SkipExactlyWhatDependsOnAFailure) {
 
 TEST_P(RandomPrograms, GiveTheSequentialResultOnEachOfSeveralThreads) {
   check(10, {.tasks = 250, .longest_burst = 40}, 3);
+}
+
+/// The model cannot say which tasks a failing device takes along, so the first error ends the run.
+TEST(RandomProgramsOnAFailingDevice, EndWithAnErrorAndLeaveTheRuntimeUsable) {
+  for_each_seed(40, [](std::uint64_t seed) {
+    Random random(seed);
+    const Style style{
+        .tasks = 250, .longest_burst = 40, .device_memory = random.among<std::size_t>({0, 1024})};
+    Testbed testbed(random.among({Hardware::one_sim, Hardware::two_sims}),
+                    {.cpu_workers = 2, .device_memory = style.device_memory}, seed);
+    const auto wait = [&] { testbed.runtime().wait(); };
+    testbed.machine().fail(static_cast<long>(random.below(60)));
+    try {
+      Program(testbed, style, random.word()).run();
+    } catch (const TaskError& error) {
+      EXPECT_TRUE(mentions(error.what(), {"the simulated device has failed"}));
+    } catch (const std::logic_error& difference) {
+      // Dropping a handle cannot throw, so its loss is for the next wait to report.
+      EXPECT_TRUE(throws_task_error(wait)) << difference.what();
+    }
+    static_cast<void>(throws_task_error(wait));
+    const auto x = testbed.runtime().variable<Word>();
+    testbed.fill(cpu, x, seed);
+    wait();
+    EXPECT_EQ(testbed.values(x), Values{seed});
+  });
 }
 
 INSTANTIATE_TEST_SUITE_P(, RandomPrograms,

@@ -110,15 +110,19 @@ class Device final : public detail::Device {
 
   bool finished(Event event) override {
     const Exclusive call(calls_);
-    if (failed()) throw Error("the simulated device has failed");
-    return has_passed(events_.at(event));
+    // Dropped work passes its events too, so the failure is looked at second.
+    const bool passed = has_passed(events_.at(event));
+    if (!machine_->has_failed()) return passed;
+    quiesce();
+    throw Error("the simulated device has failed");
   }
 
   void recycle(Event event) noexcept override {
     const Exclusive call(calls_);
     const auto mark = events_.extract(event);
     ASSERT_FALSE(mark.empty()) << "recycled an event that this device did not record";
-    EXPECT_TRUE(failed() || has_passed(mark.mapped())) << "recycled an unfinished event";
+    EXPECT_TRUE(machine_->has_failed() || has_passed(mark.mapped()))
+        << "recycled an unfinished event";
   }
 
  private:
@@ -134,7 +138,15 @@ class Device final : public detail::Device {
     return mark.future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   }
 
-  [[nodiscard]] bool failed() const { return machine_->faults.get() != 0; }
+  /// A device that has reported its failure touches no memory any more.
+  void quiesce() {
+    for (Queue queue = 0; queue < detail::queue_count; ++queue) {
+      const auto idle = std::make_shared<std::promise<void>>();
+      const auto future = idle->get_future();
+      stream(queue).push([idle] { idle->set_value(); });
+      future.wait();
+    }
+  }
 
   Stream& stream(Queue queue) {
     std::call_once(started_.at(queue), [&] {
@@ -201,7 +213,7 @@ const Backend& backend() {
 
 void Context::enqueue(std::function<void()> work) {
   stream_->push([machine = current_machine, work = std::move(work)] {
-    if (machine->faults.get() == 0) work();
+    if (!machine->has_failed()) work();
   });
 }
 

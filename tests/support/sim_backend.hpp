@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <utility>
 
 #include <plait/backend.hpp>
@@ -64,11 +65,14 @@ struct Machine {
   Machine& operator=(const Machine&) = delete;
   ~Machine();
 
-  /// From now on the devices drop their work, and asking about an event throws.
-  void fail() { faults.add(); }
+  /// After so many more launches the devices drop their work, and asking about an event throws.
+  void fail(long after_launches = 0) { fails_at = launches.get() + after_launches; }
+  [[nodiscard]] bool has_failed() const {
+    return launches.get() >= fails_at.load(std::memory_order_relaxed);
+  }
 
   Specs specs;
-  Counter faults;
+  std::atomic<long> fails_at = std::numeric_limits<long>::max();
   Counter opens;
   Counter open_devices;
   Counter uploads;
