@@ -20,10 +20,12 @@ add_library(plait STATIC
   sched/executor.cpp
   sched/failures.cpp
   sched/sleep.cpp
+  sched/submitter_cpu.cpp
   runtime/batch.cpp
   runtime/deadlock.cpp
   runtime/handle.cpp
   runtime/partitions.cpp
+  runtime/recorder.cpp
   runtime/registry.cpp
   runtime/runtime.cpp
   runtime/submit.cpp

@@ -14,16 +14,21 @@ namespace plait::detail {
 /// The producer fills a slot, then releases `tail_`. A consumer acquires `tail_`, copies slots,
 /// then claims them by moving `head_`. The producer may refill a slot once it has acquired a
 /// `head_` beyond it; a consumer that copied such a slot loses its claim and drops the copy.
-/// The positions have 64 bits and never wrap.
-template <class T, std::uint64_t Capacity>
+/// The positions have 64 bits and never wrap. `Gap` is the distance between the two: a queue that
+/// is fed from another core wants them on different cache lines.
+template <class T, std::uint64_t Capacity, std::size_t Gap = sizeof(std::uint64_t)>
 class StealQueue {
  public:
+  /// Producer only.
+  bool has_room() {
+    if (produced_ - known_head_ == Capacity) known_head_ = head_.load(std::memory_order_acquire);
+    return produced_ - known_head_ != Capacity;
+  }
+
   /// Producer only. Returns false if the queue is full.
   bool push(T* item) {
-    if (produced_ - known_head_ == Capacity) {
-      known_head_ = head_.load(std::memory_order_acquire);
-      if (produced_ - known_head_ == Capacity) return false;
-    }
+    if (!has_room()) return false;
+    prefetch_for_write(&slots_[(produced_ + 16) % Capacity]);
     slot(produced_).store(item, std::memory_order_relaxed);
     tail_.store(++produced_, std::memory_order_release);
     return true;
@@ -73,7 +78,7 @@ class StealQueue {
   }
 
  private:
-  template <class, std::uint64_t>
+  template <class, std::uint64_t, std::size_t>
   friend class StealQueue;
 
   [[nodiscard]] std::atomic_ref<T*> slot(std::uint64_t position) const {
@@ -85,7 +90,7 @@ class StealQueue {
   alignas(apart) std::uint64_t produced_ = 0;
   std::uint64_t known_head_ = 0;
   alignas(apart) std::atomic<std::uint64_t> head_{0};
-  std::atomic<std::uint64_t> tail_{0};
+  alignas(Gap) std::atomic<std::uint64_t> tail_{0};
 };
 
 }  // namespace plait::detail

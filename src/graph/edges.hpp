@@ -19,6 +19,18 @@ inline bool is_met(const TaskPool& pool, TaskRef edge) {
   return edge == no_task || pool.at(edge.index()).state.load(std::memory_order_acquire).meets(edge);
 }
 
+/// For the task's owner, which keeps it either way.
+inline bool is_ready(const TaskPool& pool, TaskNode& task) {
+  const TaskRef* const edges = task.edges();
+  std::uint32_t open = task.open_edges.load(std::memory_order_relaxed);
+  while (
+      open > 0 &&
+      pool.at(edges[open - 1].index()).state.load(std::memory_order_acquire).meets(edges[open - 1]))
+    --open;
+  task.open_edges.store(open, std::memory_order_relaxed);
+  return open == 0;
+}
+
 /// Returns true if the task is ready. Otherwise it now belongs to one of its predecessors.
 inline bool ready_or_hang(const TaskPool& pool, TaskNode& task) {
   const TaskRef* const edges = task.edges();

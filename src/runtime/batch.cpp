@@ -35,16 +35,20 @@ Batch::~Batch() {
     if (!executor.cpu.inbox.push(rest)) break;
     rest = after;
   }
+
   const bool notify = rest != first_ && executor.cpu.sleep.solo() == nullptr;
   core_.submit_lock.unlock();
-  if (notify) executor.cpu.sleep.notify();
+  if (notify) executor.cpu.sleep.notify_if_asked();
   if (rest != nullptr) executor.start(TaskList(rest));
 }
 
 TaskNode& Batch::add_raw(const TaskSpec& spec) {
   std::size_t inferred = 0;
   for (const Use& use : spec.uses) inferred += use.node->order.most_edges();
-  TaskNode& task = record(core_.executor, spec, inferred);
+  return append(record(core_.executor, spec, inferred));
+}
+
+TaskNode& Batch::append(TaskNode& task) {
   *std::exchange(last_, &task.next) = &task;
   eager_ = eager_ || task.has(prioritised | portable | held) ||
            (task.has(light) && (!task.has(internal) || task.has(coherent)));
@@ -54,7 +58,8 @@ TaskNode& Batch::add_raw(const TaskSpec& spec) {
 TaskNode& Batch::add(TaskSpec spec) {
   for (const auto& [node, mode] : spec.uses) {
     make_room(*node, mode);
-    if (node->managed && !is_private(mode)) spec.flags |= coherent;
+    // A later commuter may overtake this one, and take the data to a device.
+    if ((node->managed && !is_private(mode)) || mode == Mode::commute) spec.flags |= coherent;
   }
   if ((spec.flags & portable) != 0) spec.flags |= coherent;
   if ((spec.flags & orders_only) != 0 || (spec.flags & (light | internal | held)) == light)
@@ -87,16 +92,9 @@ void Batch::add_on_host(std::span<const Use> uses) {
 
 void Batch::make_room(Node& node, Mode mode) {
   if (mode != Mode::reduce) merge_reduction(node);
-  AccessOrder& order = node.order;
-  if (order.admits(mode)) return;
-  order.prune(core_.executor.pool.horizon());
-  if (order.admits(mode)) return;
-  TaskRef join = order.group().front();
-  if (order.group().size() > 1)
-    join = add_raw({.type = &no_closure, .flags = light | internal, .behind = order.group()})
-               .ref()
-               .at(Phase::issued);
-  order.collapse(join, mode);
+  if (node.order.admits(mode)) return;
+  if (TaskNode* join = join_group(core_.executor, node.order, mode, light | internal))
+    append(*join);
 }
 
 void Batch::merge_reduction(Node& node) {

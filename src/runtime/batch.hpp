@@ -38,6 +38,7 @@ class Batch {
   void install_reducer(Node& node, const std::shared_ptr<const Reducer>& reducer);
 
  private:
+  TaskNode& append(TaskNode& task);
   void make_room(Node& node, Mode mode);
   void note_effects(const TaskSpec& spec);
 

@@ -62,6 +62,19 @@ void close(Batch& batch, Partition& partition) {
   partition.level = Level::none;
 }
 
+Value value_of(const Node& node) {
+  if (node.order.is_group(Mode::reduce)) return Value::full;
+  for (const auto& partition : node.partitions) {
+    if (partition->level != Level::write) continue;
+    const auto& parts = partition->parts;
+    const Value first = value_of(*parts.front());
+    const auto differs = [&](const auto& part) { return value_of(*part) != first; };
+    return std::any_of(parts.begin() + 1, parts.end(), differs) ? Value::partial : first;
+  }
+  if (node.partition == nullptr || node.partition->level != Level::none) return node.value;
+  return value_of(*node.parent()) == Value::none ? Value::none : Value::full;
+}
+
 Level usable_level(const Node& node) {
   Level level = node.partition == nullptr ? Level::write : node.partition->level;
   for (const auto& below : node.partitions) {

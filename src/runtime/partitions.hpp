@@ -12,6 +12,9 @@ namespace plait::detail {
 /// How far the node can be used without a switch.
 Level usable_level(const Node& node);
 
+/// How much of the node is written, whichever partitions are open.
+Value value_of(const Node& node);
+
 /// Adds the switches that make the node usable at this level.
 void make_usable(Batch& batch, Node& node, Level level);
 

@@ -86,4 +86,8 @@ inline constexpr std::size_t longest_name = std::numeric_limits<std::uint16_t>::
   return task;
 }
 
+/// Makes room in a handle's order for an access that it does not admit. Returns the task that
+/// joins the group, if it needs one.
+TaskNode* join_group(Executor& executor, AccessOrder& order, Mode next, unsigned flags);
+
 }  // namespace plait::detail

@@ -55,6 +55,12 @@ void combine_modes(Core& core, std::span<Use> uses, const std::function<std::str
     }
     if (mode == Mode::reduce && !reducer_for(*node))
       throw Error(who() + " reduces into " + describe(*node) + ", which needs reduce_with() first");
+    if (mode == Mode::write) continue;
+    const Value value = value_of(*node);
+    if (mode == Mode::reduce ? value == Value::partial : value != Value::full)
+      throw Error(who() + " reads " + describe(*node) + ", " +
+                  (value == Value::none ? "which" : "part of which") +
+                  " was never written, or was invalidated");
   }
 }
 
@@ -79,14 +85,7 @@ unsigned prepare_uses(Batch& batch, std::span<Use> uses, const std::function<std
     if (mode == Mode::reduce) {
       const auto& reducer = reducer_for(*node);
       if (reducer.get() != node->reducer_in_use) batch.install_reducer(*node, reducer);
-    } else {
-      batch.merge_reduction(*node);
     }
-    if ((needs_value(mode) && node->value != Value::full) ||
-        (mode == Mode::reduce && node->value == Value::partial))
-      throw Error(who() + " reads " + describe(*node) + ", " +
-                  (node->value == Value::none ? "which" : "part of which") +
-                  " was never written, or was invalidated");
     if (mode == Mode::commute) {
       mode = node->stamp_mode;
       if (mode == Mode::commute) flags |= commutes;
@@ -140,6 +139,13 @@ namespace {
   return {ref.bits(), core.id};
 }
 
+/// Returns false if that is not possible on the quick path.
+[[gnu::noinline]] bool shorten_readers(Executor& executor, AccessOrder& order) {
+  if (!executor.cpu.inbox.has_room()) return false;
+  if (TaskNode* join = join_group(executor, order, Mode::read, 0)) executor.cpu.inbox.push(join);
+  return true;
+}
+
 /// Whether the task is one for the CPU that asks for nothing but a name.
 bool is_plain(const TaskType& type, const TaskOptions* options) {
   if (type.run == nullptr) return false;
@@ -165,8 +171,10 @@ Task Runtime::enter(const detail::Submission& submission) {
   std::size_t inferred = 0;
   for (const auto& [node, mode] : submission.uses) {
     if (node == nullptr || node->core != &core || (node->quick_modes & detail::bit(mode)) == 0 ||
-        node->order.is_full()) [[unlikely]] {
+        (node->order.is_full() && !detail::shorten_readers(executor, node->order))) [[unlikely]] {
       lock.unlock();
+      // A join may have been queued for an earlier handle.
+      if (inferred != 0) executor.cpu.sleep.notify_if_asked();
       return detail::submit_with_care(core, submission);
     }
     inferred += node->order.most_edges();
@@ -190,7 +198,7 @@ Task Runtime::enter(const detail::Submission& submission) {
     task.next = nullptr;
     executor.start(detail::TaskList(&task));
   } else if (!solo) {
-    executor.cpu.sleep.notify();
+    executor.cpu.sleep.notify_if_asked();
   }
   if (check_room) [[unlikely]]
     core.throttle.wait_for_room();

@@ -20,23 +20,26 @@ Throttle::Throttle(Core& core)
 
 void Throttle::wait_for_room() {
   const TaskPool& pool = core_.executor.pool;
+  SubmitterCpu& own_cpu = core_.executor.cpu.submitter;
+  const bool in_task = core_.executor.is_own_thread();
+  if (!in_task) own_cpu.note_chunk();
   if (pool.chunks_out() < limit()) return;
 
   Progress& progress = core_.executor.progress;
-  const bool in_task = core_.executor.is_own_thread();
   const auto waiting = progress.wait_for_room();
   // Workers that all wait for room would leave nobody to make it.
   if (in_task && !waiting.is_first()) return;
   const Duration patience =
       in_task || core_.waits.this_thread_holds() ? short_patience : usual_patience;
 
+  own_cpu.vacate();
   std::uint64_t finished = progress.finished();
   auto last_progress = Clock::now();
   for (;;) {
     const std::size_t resume_at = limit() - (window_ + 1) / 2;
     progress.resume_submitters_at(resume_at);
     const std::uint32_t epoch = progress.signal.epoch();
-    if (pool.chunks_out() <= resume_at) return;
+    if (pool.chunks_out() <= resume_at) break;
     progress.signal.sleep(epoch, patience / 2);
 
     const auto now = Clock::now();
@@ -50,6 +53,7 @@ void Throttle::wait_for_room() {
       return;
     }
   }
+  if (!in_task) own_cpu.resume();
 }
 
 }  // namespace plait::detail

@@ -28,6 +28,7 @@ void Waits::require_outside_task(const char* call) const {
 
 void Waits::block(const Blocked& self, const std::function<bool()>& done) {
   Signal& signal = core_.executor.progress.signal;
+  core_.executor.cpu.submitter.vacate();
   std::uint32_t epoch = signal.epoch();
   if (done() || (signal.spin(epoch, spin_time) && done())) return;
 
@@ -93,12 +94,14 @@ void Waits::all(bool give_back) {
     block({call, nullptr}, [&] { return progress.all_finished(); });
 
     // Tasks or other threads may have submitted more meanwhile.
-    std::unique_lock lock(core_.submit_lock);
+    Batch batch(core_);
+    if (!progress.all_finished()) continue;
+    // Left open, a failed reduction would later pass for a good one.
+    Failures& failures = core_.executor.failures;
+    for (Node* node : failures.poisoned()) batch.merge_reduction(*node);
     if (!progress.all_finished() || (give_back && !settle())) continue;
     core_.throttle.reset();
-    const auto error = core_.executor.failures.take();
-    lock.unlock();
-    if (error) throw TaskError(*error);
+    if (const auto error = failures.take()) throw TaskError(*error);
     return;
   }
 }

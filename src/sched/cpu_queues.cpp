@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 namespace plait::detail {
 namespace {
@@ -12,11 +13,11 @@ using std::chrono::microseconds;
 constexpr Duration spin_time = microseconds(60);
 // From here on a spinning worker gives way to other threads, such as the submitter.
 constexpr Duration yield_after = microseconds(6);
-// Each look at the inbox takes a cache line from the submitter, so a solo worker looks seldom.
-constexpr Duration solo_interval = microseconds(3);
-
+// Each look at the inbox takes a cache line from the submitter. So a look that yields less than a
+// batch is followed by a pause, for all workers.
+constexpr Duration inbox_pause = microseconds(2);
+constexpr std::uint64_t batch = 32;
 constexpr std::uint64_t solo_batch = 256;
-constexpr std::uint64_t shared_batch = 32;
 
 }  // namespace
 
@@ -29,48 +30,57 @@ bool CpuQueues::has_work() const {
                      [](const Worker& worker) { return worker.queue.size() != 0; });
 }
 
+TaskNode* CpuQueues::take_new(Worker& self) {
+  const std::uint64_t most = self.solo ? solo_batch : batch;
+  if (progress_.is_awaited()) return inbox.steal(self.queue, self.solo ? 1 : workers_.size(), most);
+
+  constexpr Clock::time_point open;
+  auto due = next_look_.load(std::memory_order_relaxed);
+  if (due != open) {
+    const auto now = Clock::now();
+    if (now < due ||
+        !next_look_.compare_exchange_strong(due, now + inbox_pause, std::memory_order_relaxed))
+      return nullptr;
+  }
+  TaskNode* const task = inbox.steal(self.queue, 1, most);
+  const bool plenty = self.queue.size() + 1 == most;
+  if (plenty != (due == open))
+    next_look_.store(plenty ? open : Clock::now() + inbox_pause, std::memory_order_relaxed);
+  return task;
+}
+
 TaskNode* CpuQueues::look_around(Worker& self) {
   if (TaskNode* task = shared.pop(ReadyHeap::Top::normal)) return task;
-  if (TaskNode* task = self.solo ? inbox.steal(self.queue, 1, solo_batch)
-                                 : inbox.steal(self.queue, workers_.size(), shared_batch))
-    return task;
+  if (TaskNode* task = take_new(self)) return task;
   for (std::size_t i = 1, victim = self.id; i < workers_.size(); ++i) {
     if (++victim == workers_.size()) victim = 0;
     if (TaskNode* task = workers_[victim].queue.steal(self.queue, 2, Worker::queue_size / 2))
       return task;
   }
-  return shared.pop();
+  // A low priority gives way to new tasks too, even if they are not due for a look.
+  return shared.top() != ReadyHeap::Top::none && inbox.size() == 0 ? shared.pop() : nullptr;
 }
 
-/// Looks for work every `interval` until the spin time is over or the mode changes.
-TaskNode* CpuQueues::poll(Worker& self, Duration interval) {
+/// Looks for work until the spin time is over or the mode changes.
+TaskNode* CpuQueues::poll(Worker& self) {
   const Worker* const mode = self.solo ? &self : nullptr;
   const auto start = Clock::now();
-  auto next_look = start + interval;
   bool reported = false;
   for (auto now = start; now - start < spin_time; now = Clock::now()) {
-    if (sleep.solo() != mode || sleep.is_stopping()) break;
-    const bool awaited = progress_.is_awaited();
-    if (now >= next_look || awaited) {
-      if (TaskNode* task = look_around(self)) return task;
-      next_look = now + interval;
-      // Summing the counts disturbs busy workers, so a short gap goes unreported.
-      if (!reported && (self.solo || now - start > microseconds(1))) {
-        progress_.report();
-        reported = true;
-      }
-    }
+    if (sleep.solo() != mode || sleep.is_stopping() || submitter.is_here()) break;
+    if (TaskNode* task = look_around(self)) return task;
+    if (self.solo && !std::exchange(reported, true)) progress_.report();
     if (now - start > yield_after) std::this_thread::yield();
     relax();
   }
-  if (!reported) progress_.report();
+  progress_.report();
   return nullptr;
 }
 
 TaskNode* CpuQueues::find_alone(Worker& self) {
   review_solo(self);
   if (!self.solo) return nullptr;
-  TaskNode* task = inbox.size() >= solo_batch / 4 ? look_around(self) : poll(self, solo_interval);
+  TaskNode* task = poll(self);
   if (task == nullptr)
     leave_solo(self, sleep.solo() == &self);
   else
@@ -78,25 +88,39 @@ TaskNode* CpuQueues::find_alone(Worker& self) {
   return task;
 }
 
+TaskNode* CpuQueues::try_find(Worker& self) {
+  TaskNode* const task = sleep.solo() == nullptr ? look_around(self) : nullptr;
+  if (task != nullptr && self.queue.size() != 0) sleep.notify();
+  return task;
+}
+
 TaskNode* CpuQueues::find(Worker& self) {
   if (self.solo) {
     if (TaskNode* task = find_alone(self)) return task;
   }
-  if (sleep.solo() == nullptr) {
-    if (TaskNode* task = look_around(self)) {
-      if (self.queue.size() != 0) sleep.notify();
-      return task;
-    }
-  }
-  sleep.begin_search();
+  if (TaskNode* task = try_find(self)) return task;
+  // Summing the counts would disturb busy workers, so the last to run out of work does it.
+  if (sleep.begin_search() >= workers_.size()) progress_.report();
   while (!sleep.is_stopping()) {
-    if (TaskNode* task = poll(self, Duration(0))) {
-      sleep.found_work();
+    if (TaskNode* task = poll(self)) {
+      sleep.end_search();
       return task;
     }
-    sleep.sleep(self);
+    if (submitter.is_here()) {
+      sleep.end_search();
+      submitter.stand_aside();
+      sleep.begin_search();
+    } else {
+      sleep.sleep(self);
+    }
   }
   return nullptr;
+}
+
+void CpuQueues::stand_aside() {
+  sleep.notify();
+  progress_.report();
+  submitter.stand_aside();
 }
 
 void CpuQueues::sample(Worker& self, Duration kernel) {
@@ -106,7 +130,10 @@ void CpuQueues::sample(Worker& self, Duration kernel) {
 }
 
 void CpuQueues::review_solo(Worker& self) {
-  if (self.meter.overspent() || sleep.solo() != &self) leave_solo(self, false);
+  if (submitter.is_here())
+    leave_solo(self, true);
+  else if (self.meter.overspent() || sleep.solo() != &self)
+    leave_solo(self, false);
 }
 
 void CpuQueues::leave_solo(Worker& self, bool ran_dry) {

@@ -5,6 +5,7 @@
 #include "sched/progress.hpp"
 #include "sched/ready_heap.hpp"
 #include "sched/sleep.hpp"
+#include "sched/submitter_cpu.hpp"
 #include "sched/worker.hpp"
 
 namespace plait::detail {
@@ -15,9 +16,10 @@ class CpuQueues {
   CpuQueues(std::span<Worker> workers, SpinLock& submit_lock, Progress& progress);
 
   Sleep sleep;
+  SubmitterCpu submitter;
 
   /// New tasks in submission order. The submitting side is the producer.
-  StealQueue<TaskNode, 65536> inbox;
+  StealQueue<TaskNode, 65536, apart> inbox;
 
   /// Ready tasks that have a priority, or that no worker's own queue could take.
   ReadyHeap shared;
@@ -36,6 +38,11 @@ class CpuQueues {
 
   /// For a worker whose own queue is empty. It blocks, and returns null only to stop the worker.
   TaskNode* find(Worker& self);
+  /// The same, without waiting.
+  TaskNode* try_find(Worker& self);
+
+  /// For a worker that finds itself on the submitter's CPU, and is not searching.
+  void stand_aside();
 
   /// Takes note of one kernel's duration, or in solo mode of the time that has passed.
   void sample(Worker& self, Duration kernel);
@@ -44,12 +51,14 @@ class CpuQueues {
  private:
   TaskNode* look_around(Worker& self);
   TaskNode* find_alone(Worker& self);
-  TaskNode* poll(Worker& self, Duration interval);
+  TaskNode* take_new(Worker& self);
+  TaskNode* poll(Worker& self);
   void leave_solo(Worker& self, bool ran_dry);
   [[nodiscard]] bool has_work() const;
 
   std::span<Worker> workers_;
   Progress& progress_;
+  alignas(apart) std::atomic<Clock::time_point> next_look_{};
 };
 
 }  // namespace plait::detail

@@ -13,6 +13,8 @@
 namespace plait::detail {
 namespace {
 
+constexpr Duration watch_time = std::chrono::microseconds(8);
+
 thread_local const Executor* served = nullptr;
 
 /// Whether the host's copies are known to be fit for the task, without taking a lock.
@@ -68,6 +70,12 @@ inline void Executor::offer(TaskNode& task, Lane& lane) {
 
 inline void Executor::wake(TaskList waiters, Lane& lane) {
   while (TaskNode* waiter = waiters.pop()) {
+    if (waiter->next != nullptr) {
+      prefetch_for_write(waiter->next);
+    } else if (lane.worker != nullptr && lane.next == nullptr && waiter->flags == 0) {
+      lane.next = waiter;  // Untested: the worker has nothing better to do than to watch it.
+      return;
+    }
     if (!ready_or_hang(pool, *waiter)) continue;
     if (waiter->flags == 0)
       offer(*waiter, lane);
@@ -125,9 +133,27 @@ inline void Executor::call_kernel(TaskNode& task, Worker& self) {
   }
 }
 
-inline void Executor::run(TaskNode& task, Lane& lane) {
-  if (!ready_or_hang(pool, task)) return;
+// Predecessors on other workers often end within microseconds. Watching them saves handing the
+// task to one of those workers, and then stealing it back.
+bool Executor::await_or_hang(TaskNode& task, Lane& lane) {
   Worker& self = *lane.worker;
+  if (!self.solo && self.queue.size() == 0) {
+    const auto deadline = Clock::now() + watch_time;
+    while (lane.next == nullptr && Clock::now() < deadline) {
+      for (int i = 0; i < 4; ++i, relax())
+        if (is_ready(pool, task)) return true;
+      lane.next = cpu.try_find(self);
+    }
+  }
+  if (!ready_or_hang(pool, task)) return false;
+  if (lane.next != nullptr) cpu.push(self, *std::exchange(lane.next, nullptr));
+  cpu.sleep.notify();
+  return true;
+}
+
+inline void Executor::run(TaskNode& task, Lane& lane) {
+  Worker& self = *lane.worker;
+  if (!is_ready(pool, task) && !await_or_hang(task, lane)) return;
   if (task.flags != 0 && !task.has(staged)) [[unlikely]] {
     dispatch(task, lane);
   } else {
@@ -152,7 +178,11 @@ void Executor::work(Worker& self) {
   lane.worker = &self;
   for (;;) {
     TaskNode* task = std::exchange(lane.next, nullptr);
-    if (task != nullptr && cpu.shared.top() == ReadyHeap::Top::urgent) [[unlikely]] {
+    if (!self.solo && cpu.submitter.is_here()) [[unlikely]] {
+      if (task != nullptr) cpu.push(self, *std::exchange(task, nullptr));
+      return_slots(lane);
+      cpu.stand_aside();
+    } else if (task != nullptr && cpu.shared.top() == ReadyHeap::Top::urgent) [[unlikely]] {
       cpu.push(self, *std::exchange(task, nullptr));
       cpu.sleep.notify();
     }

@@ -68,6 +68,7 @@ class Executor {
  private:
   void work(Worker& self);
   void run(TaskNode& task, Lane& lane);
+  bool await_or_hang(TaskNode& task, Lane& lane);
   void call_kernel(TaskNode& task, Worker& self);
   bool stage_on_host(TaskNode& task);
   void grant(TaskNode& task, Lane& lane);

@@ -44,6 +44,9 @@ class Failures {
 
   [[nodiscard]] std::optional<TaskError> error();
 
+  /// Only with no task left.
+  [[nodiscard]] const std::unordered_set<Node*>& poisoned() const { return poisoned_; }
+
   /// Returns the error, and starts afresh. Only from the submitting side, with no task left.
   std::optional<TaskError> take();
 

@@ -51,9 +51,10 @@ class Progress {
   }
   void resume_submitters_at(std::size_t chunks) { resume_at_.store(chunks); }
 
-  /// Whether any thread of the program is waiting for a result.
+  /// Whether any thread of the program is blocked.
   [[nodiscard]] bool is_awaited() const {
-    return draining_.load(std::memory_order_relaxed) + picking_.load(std::memory_order_relaxed) > 0;
+    constexpr auto relaxed = std::memory_order_relaxed;
+    return draining_.load(relaxed) + picking_.load(relaxed) + throttled_.load(relaxed) > 0;
   }
 
   /// Announces a waiting thread while it lives.

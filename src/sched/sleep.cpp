@@ -27,10 +27,15 @@ void Sleep::wake_searcher() {
   if (searching_.load() == 0) wake_last(std::move(lock));
 }
 
-void Sleep::found_work() {
-  if (searching_.fetch_sub(1) != 1 || sleeping_.load() == 0) return;
+void Sleep::hand_over() {
   store_load_fence();
-  if (has_work_()) notify();
+  if (!asked_.load(std::memory_order_relaxed)) asked_.store(true, std::memory_order_relaxed);
+  store_load_fence();
+  if (solo() == nullptr && has_work_()) notify();
+}
+
+void Sleep::end_search() {
+  if (searching_.fetch_sub(1) == 1 && sleeping_.load() != 0) hand_over();
 }
 
 void Sleep::sleep(Worker& self) {
@@ -45,8 +50,7 @@ void Sleep::sleep(Worker& self) {
     if (watches) watchdog_ = &self;
   }
   searching_.fetch_sub(1);
-  store_load_fence();
-  if (solo() == nullptr && has_work_()) notify();
+  hand_over();
 
   if (watches) keep_watch(self, epoch);
   while (self.alarm.epoch() == epoch) self.alarm.sleep(epoch);
@@ -87,8 +91,7 @@ void Sleep::end_solo(const Worker& worker) {
     if (solo() != &worker) return;
     solo_.store(nullptr);
   }
-  store_load_fence();
-  if (has_work_()) notify();
+  hand_over();
 }
 
 void Sleep::stop() {

@@ -3,7 +3,8 @@
 // Whoever queues work calls `notify`: it fences, and wakes a sleeper unless a worker is searching.
 // A worker that stops searching, to work or to sleep, first leaves the count of searchers, then
 // fences, then looks at the queues, and calls `notify` if it sees work. So either the one who
-// queued sees no searcher, or the last searcher sees the work.
+// queued sees no searcher, or the last searcher sees the work. Before its fence, that searcher also
+// asks the submitting side to notify; unasked, the submitting side knows that a worker will look.
 //
 // In solo mode one worker takes all work and `notify` does nothing. One sleeper, the watchdog,
 // wakes by the clock instead, and ends the mode if the solo worker has stopped finishing tasks.
@@ -33,8 +34,17 @@ class Sleep {
       wake_searcher();
   }
 
-  void begin_search() { searching_.fetch_add(1); }
-  void found_work();
+  /// The same, for the submitting side. It reads the busy counters only if it has been asked to.
+  void notify_if_asked() {
+    store_load_fence();
+    if (!asked_.load(std::memory_order_relaxed)) return;
+    asked_.store(false, std::memory_order_relaxed);
+    notify();
+  }
+
+  /// Returns about how many workers are idle now.
+  unsigned begin_search() { return searching_.fetch_add(1) + 1 + sleeping_.load(); }
+  void end_search();
 
   /// For a searcher that found nothing. It returns as a searcher again.
   void sleep(Worker& self);
@@ -47,6 +57,7 @@ class Sleep {
   void stop();
 
  private:
+  void hand_over();
   void wake_searcher();
   void wake_last(std::unique_lock<std::mutex> lock);
   void keep_watch(Worker& self, std::uint32_t epoch);
@@ -58,6 +69,7 @@ class Sleep {
   std::atomic<unsigned> sleeping_{0};
   std::atomic<bool> stopping_{false};
 
+  alignas(apart) std::atomic<bool> asked_{true};
   alignas(apart) std::atomic<unsigned> searching_{0};
 
   alignas(apart) std::mutex mutex_;

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <sched.h>
+
+#include <atomic>
+#include <cstdint>
+
+#include "base/signal.hpp"
+
+namespace plait::detail {
+
+/// Keeps workers off the CPU of a thread that is submitting at full speed.
+///
+/// With a worker on every CPU, the kernel would let the two take turns of milliseconds, and a task
+/// that is caught half-run holds up its whole graph for that long. So the worker steps aside
+/// between tasks until the submitter waits or slows down.
+class SubmitterCpu {
+ public:
+  /// For a submitter that has filled a chunk of tasks.
+  void note_chunk();
+  /// For a submitter that goes on after a wait for room.
+  void resume();
+  /// For a thread that is about to block.
+  void vacate();
+
+  [[nodiscard]] bool is_here() const {
+    const int cpu = cpu_.load(std::memory_order_relaxed);
+    return cpu != none && cpu == sched_getcpu();
+  }
+  void stand_aside();
+
+ private:
+  static constexpr int none = -2;
+
+  bool claim();
+
+  alignas(apart) std::atomic<int> cpu_{none};
+  alignas(apart) std::atomic<Clock::time_point> last_chunk_{};
+  Signal vacated_;
+};
+
+}  // namespace plait::detail
