@@ -42,10 +42,12 @@ namespace detail {
 /// device, whose memory the host must not touch.
 template <class T, bool Writable, bool OnDevice>
 decltype(auto) argument(const void* erased) {
-  const auto& view = *static_cast<const ViewOf<T>*>(erased);
   if constexpr (HasLayout<T>) {
-    return std::conditional_t<Writable, T, typename Layout<T>::Const>(view);
+    using View = std::conditional_t<OnDevice, DeviceView<T>, T>;
+    return std::conditional_t<Writable, View, typename Layout<View>::Const>(
+        *static_cast<const View*>(erased));
   } else {
+    const auto& view = *static_cast<const Variable<T>*>(erased);
     using Value = std::conditional_t<Writable, T, const T>;
     if constexpr (OnDevice)
       return static_cast<Value*>(view.value);

@@ -12,6 +12,9 @@ class Backend;
 struct DeviceInfo {
   std::string name;
   std::size_t memory = 0;  ///< In bytes.
+  bool is_cpu = false;     ///< It shares the cores of the CPU workers.
+  std::string bus_id =
+      {};  ///< The PCI address as "0000:3b:00", if known. It is the same in every API.
 };
 
 struct BackendInfo {
@@ -28,8 +31,12 @@ struct Place {
   bool cpu_only = false;
   const Backend* backend = nullptr;  ///< Only on devices of this back end.
   int index = -1;                    ///< Only on this one of them, unless negative.
+  bool blocks = false;               ///< On the CPU, but on a thread that is not a worker.
 };
 
 inline constexpr Place cpu{.cpu_only = true};
+
+/// For tasks that mostly wait, such as for a file. They take no CPU worker away.
+inline constexpr Place io{.cpu_only = true, .blocks = true};
 
 }  // namespace plait

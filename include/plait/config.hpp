@@ -1,6 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <string>
+
+#include <plait/policy.hpp>
 
 namespace plait {
 
@@ -18,6 +22,18 @@ struct Config {
 
   /// About this many unfinished tasks make `submit` wait for the workers.
   std::size_t max_pending = 32768;
+
+  /// Bytes of the runtime's own data to keep in main memory, about. The rest goes to
+  /// `spill_directory`. 0: no limit, and nothing spills.
+  std::size_t host_memory = 0;
+  std::string spill_directory = {};
+
+  /// Where kernel timings are kept between runs. Empty: nowhere. Default: PLAIT_MODEL_DIR, else
+  /// `plait` in the user's cache directory.
+  std::optional<std::string> model_directory = {};
+
+  /// Places the tasks that can run in several places. Default: by predicted finish time.
+  Policy policy = {};
 };
 
 }  // namespace plait

@@ -64,6 +64,29 @@ class Data {
     return *this;
   }
 
+  /// The same for any layout: `start(view)` fills a private copy with the identity, and
+  /// `merge(into, from)` adds one view to another. A variable comes as a reference.
+  template <class Start, class Merge>
+  const Data& reduce_by(Start start, Merge merge) const {
+    struct Whole final : detail::Reducer {
+      Whole(Start first, Merge second) : starter(std::move(first)), merger(std::move(second)) {}
+      void start(const void* view) const override {
+        starter(detail::argument<T, true, false>(view));
+      }
+      void merge(const void* into, const void* from) const override {
+        merger(detail::argument<T, true, false>(into), detail::argument<T, false, false>(from));
+      }
+      Start starter;
+      Merge merger;
+    };
+    static_assert(detail::can_create<Element>, "plait: reduce_by needs a default constructor");
+    handle_.set_reducer(std::make_shared<Whole>(std::move(start), std::move(merge)));
+    return *this;
+  }
+
+  /// Starts to bring the value, as it is at this point in submission order, to a place.
+  void prefetch(Place place) const { handle_.prefetch(place); }
+
   /// Gives the handle a name for error messages.
   const Data& named(std::string_view name) const {
     handle_.set_name(name);
@@ -91,7 +114,7 @@ class Data {
       parts[i] = whole.subspan(first, whole.size() / count + (i < whole.size() % count ? 1 : 0));
       first += parts[i].size();
     }
-    return partition(parts);
+    return cut(parts, true);
   }
 
   /// Cuts a matrix into tiles of the given size; those at the far edges may be smaller.
@@ -106,8 +129,18 @@ class Data {
       for (std::size_t i = 0; i < whole.rows; i += rest(whole.rows - i, tile_rows))
         parts.emplace_back(&whole(i, j), rest(whole.rows - i, tile_rows),
                            rest(whole.cols - j, tile_cols), whole.ld);
-    return {partition(parts), cuts(whole.rows, tile_rows), cuts(whole.cols, tile_cols)};
+    return {cut(parts, true), cuts(whole.rows, tile_rows), cuts(whole.cols, tile_cols)};
   }
+
+  /// Cuts the data in a way of your own. The views lie within `view()` and do not overlap; they
+  /// need not cover it.
+  [[nodiscard]] std::vector<Data> partition(const std::vector<View>& views) const {
+    static_assert(!Converted<View>, "plait: data with another form on devices cannot be cut");
+    return cut(views, false);
+  }
+
+  /// The shape, and the address in main memory. Only tasks and scoped accesses may follow that.
+  [[nodiscard]] View view() const { return *static_cast<const View*>(handle_.host_view()); }
 
  private:
   template <class Combine>
@@ -137,12 +170,10 @@ class Data {
     Combine combine;
   };
 
-  [[nodiscard]] View view() const { return *static_cast<const View*>(handle_.host_view()); }
-
-  [[nodiscard]] std::vector<Data> partition(const std::vector<View>& views) const {
+  [[nodiscard]] std::vector<Data> cut(const std::vector<View>& views, bool known_good) const {
     std::vector<Data> parts;
     parts.reserve(views.size());
-    for (auto& part : handle_.partition(views.data(), views.size()))
+    for (auto& part : handle_.partition(views.data(), views.size(), known_good))
       parts.emplace_back(std::move(part));
     return parts;
   }

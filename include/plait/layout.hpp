@@ -26,6 +26,12 @@ struct Region {
 ///     static std::size_t bytes(View);          // the size of a packed copy
 ///     static View place(View, void* memory);   // the same shape over a packed copy
 ///     static void regions(View, auto&& emit);  // emit(Region) for each piece of memory
+///
+/// If the data has another form on devices, such as an array for a linked list, `place` returns a
+/// view of that form, which has a Layout itself, and these two take the place of `regions`:
+///
+///     static void pack(View, void* memory);          // writes bytes(view) bytes
+///     static void unpack(const void* memory, View);
 template <class View>
 struct Layout;
 
@@ -34,6 +40,11 @@ inline constexpr std::size_t max_view_bytes = 96;
 template <class View>
 concept HasLayout = requires {
   typename Layout<View>::Const;
+};
+
+template <class View>
+concept Converted = requires(View view, void* memory) {
+  Layout<View>::pack(view, memory);
 };
 
 template <class T>

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -80,6 +81,13 @@ class Runtime {
     return create<MatrixView<T>>(MatrixView<T>(nullptr, rows, cols), rows, cols);
   }
 
+  /// Data that the runtime owns, with the shape of any view. The view's pointers are not used.
+  template <HasLayout View>
+  Data<View> data_like(View shape) {
+    static_assert(!Converted<View>, "plait: data with another form on devices must be registered");
+    return create<View>(shape, 1, 1);
+  }
+
   /// A variable that the runtime owns, with a first value.
   template <class T>
   Data<T> variable(T value) {
@@ -90,7 +98,8 @@ class Runtime {
   }
 
   /// Submits a task. `kernel` is a function, a Kernel, a device implementation or `no_kernel`.
-  /// Each further argument is an access, a std::vector of accesses, or a value to copy.
+  /// Each further argument is an access, a std::vector of accesses, or a value to copy; the first
+  /// may be a Range.
   /// It blocks only while about `max_pending` tasks are unfinished, and never runs a kernel.
   template <class K, class... Args>
   requires(!std::is_same_v<std::decay_t<K>, TaskOptions>) Task submit(K&& kernel, Args&&... args) {
@@ -118,10 +127,26 @@ class Runtime {
     return {*core_, access};
   }
 
+  [[nodiscard]] Group group();
+
+  /// Skips tasks that have not started, and those that need their results. This is no failure:
+  /// `wait()` does not throw for it. A group stays cancelled, for later members too.
+  void cancel(Task task);
+  void cancel(const Group& group);
+
+  /// Calls `body`, and keeps the tasks that it submits from this thread instead of running them.
+  /// Besides submitting, the body may make and cut handles. `after` can name only its own tasks.
+  [[nodiscard]] Recording record(const std::function<void()>& body);
+
+  /// Has the effect of submitting the recorded tasks, at a fraction of the cost. Each run of
+  /// neighbouring tasks with the same implementations is placed as one, and fails as one.
+  /// Returns a task that ends with the last of them.
+  Task launch(const Recording& recording);
+
   [[nodiscard]] unsigned cpu_workers() const;
 
-  /// Starts a back end's devices now, instead of at the first task that can use them, and returns
-  /// how many this runtime has.
+  /// Starts a back end's devices now, and returns how many this runtime has. Otherwise they start
+  /// at the first task that needs them, or once they are predicted to earn back their start.
   unsigned start(const Backend& backend);
 
  private:

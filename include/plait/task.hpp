@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -15,11 +17,32 @@ struct Task {
   std::uint64_t runtime = 0;
 };
 
+namespace detail {
+struct GroupState;
+struct Program;
+}  // namespace detail
+
+/// Tasks that are placed together, and can be cancelled together. `Runtime::group()` makes one.
+/// The first member to become ready picks the place; a member that cannot run there goes elsewhere.
+struct Group {
+  std::shared_ptr<detail::GroupState> state = {};
+};
+
+/// A loop body from `Runtime::record()`. It keeps its tasks' closures and handles alive.
+struct Recording {
+  std::shared_ptr<detail::Program> program = {};
+};
+
 struct TaskOptions {
   std::string_view name = {};    ///< For error messages. It is copied. Default: the kernel's name.
   int priority = 0;              ///< Among tasks that are ready, a higher one starts first.
   std::vector<Task> after = {};  ///< Tasks that must finish first, whatever data they use.
   Place on = {};
+  Group group = {};
+  /// Called just before the kernel, and once it has succeeded: on a device, once it has ended
+  /// there. They follow the rules of kernels: they may submit but not block, and fail by throwing.
+  std::function<void()> prologue = {};
+  std::function<void()> epilogue = {};
 };
 
 }  // namespace plait

@@ -9,8 +9,9 @@ namespace {
 
 class AbsentBackend final : public Backend {
  public:
+  [[nodiscard]] std::string name() const override { return "CUDA"; }
   [[nodiscard]] BackendInfo probe() const override {
-    return {"CUDA", {}, "Plait was built without the CUDA toolkit"};
+    return {name(), {}, "Plait was built without the CUDA toolkit"};
   }
   [[nodiscard]] std::unique_ptr<detail::Device> open(int /*index*/) const override {
     throw Error(probe().why_absent);

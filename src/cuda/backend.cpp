@@ -1,3 +1,6 @@
+#include <array>
+#include <cstdio>
+
 #include <plait/cuda.hpp>
 
 #include "cuda/calls.hpp"
@@ -24,8 +27,11 @@ class CudaBackend final : public Backend {
     for (int index = 0; status == cudaSuccess && index < count; ++index) {
       cudaDeviceProp properties{};
       status = handled(cudaGetDeviceProperties(&properties, index));
-      if (status == cudaSuccess)
-        info.devices.push_back({properties.name, properties.totalGlobalMem});
+      if (status != cudaSuccess) break;
+      std::array<char, 32> bus_id{};
+      std::snprintf(bus_id.data(), bus_id.size(), "%04x:%02x:%02x", properties.pciDomainID,
+                    properties.pciBusID, properties.pciDeviceID);
+      info.devices.push_back({properties.name, properties.totalGlobalMem, false, bus_id.data()});
     }
     if (info.devices.empty()) info.why_absent = why_no_device(status);
     return info;

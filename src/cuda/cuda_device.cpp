@@ -1,6 +1,7 @@
 #include "cuda/cuda_device.hpp"
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -127,6 +128,23 @@ class CudaDevice final : public detail::Device {
     return event;
   }
 
+  Event record_time(Queue queue) override {
+    const OnDevice current(index_);
+    cudaEvent_t made = nullptr;
+    require(cudaEventCreate(&made), "creating an event");
+    timers_.emplace_back(made);
+    require(cudaEventRecord(made, stream(queue)), "recording an event");
+    return made;
+  }
+
+  std::chrono::nanoseconds between(Event start, Event end) override {
+    float milliseconds = 0;
+    require(cudaEventElapsedTime(&milliseconds, static_cast<cudaEvent_t>(start),
+                                 static_cast<cudaEvent_t>(end)),
+            "reading a timer");
+    return std::chrono::nanoseconds(std::llround(milliseconds * 1e6));
+  }
+
   void wait(Queue queue, Event event) override {
     require(cudaStreamWaitEvent(stream(queue), static_cast<cudaEvent_t>(event)),
             "ordering streams");
@@ -140,7 +158,8 @@ class CudaDevice final : public detail::Device {
   }
 
   void recycle(Event event) noexcept override {
-    spare_events_.push_back(static_cast<cudaEvent_t>(event));
+    if (std::erase_if(timers_, [&](const auto& timer) { return timer.get() == event; }) == 0)
+      spare_events_.push_back(static_cast<cudaEvent_t>(event));
   }
 
  private:
@@ -154,6 +173,7 @@ class CudaDevice final : public detail::Device {
   std::optional<Copier> uploads_;
   std::optional<Copier> downloads_;
   std::vector<cudaEvent_t> spare_events_;
+  std::vector<Owned<cudaEvent_t, cudaEventDestroy>> timers_;  ///< Few are out at a time.
 };
 
 }  // namespace

@@ -1,8 +1,12 @@
 // What a back end provides. Coherence, eviction and pipelining are written once, above this.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <span>
+#include <string>
 
 #include <plait/backend.hpp>
 #include <plait/detail/task_type.hpp>
@@ -22,10 +26,26 @@ inline constexpr Queue queue_count = 14;
 /// A point in a queue, in the back end's own terms.
 using Event = void*;
 
+/// One task of a recording, and the earlier steps that it must follow.
+struct Step {
+  const DeviceEntry* entry;  ///< Null if the step only joins others.
+  void* closure;
+  void* const* views;
+  std::span<const std::uint32_t> after;
+};
+
+class Sequence {
+ public:
+  virtual ~Sequence() = default;
+  /// Enqueues all steps. They are the same each time, but for their views if `moved` is set.
+  /// The queue is already ordered behind the last launch.
+  virtual void launch(Queue queue, std::span<const Step> steps, bool moved) = 0;
+};
+
 /// One device. No call waits for the device, and a call that fails throws an Error.
 ///
-/// Calls come from any thread but never overlap, except for `launch`: that comes from one thread
-/// only, and may overlap the others. Destruction waits for all queues.
+/// Calls come from any thread but never overlap, except for launches: those may overlap the other
+/// calls, and each other if their queues differ. Destruction waits for all queues.
 class Device {
  public:
   virtual ~Device() = default;
@@ -45,8 +65,16 @@ class Device {
   /// Calls `entry.run` with the queue's context, so that it enqueues its work there.
   virtual void launch(Queue queue, const DeviceEntry& entry, void* closure, void* const* views) = 0;
 
+  /// Returns something that launches recorded steps faster than one by one, if the device has it.
+  /// This counts as a launch. The result may outlive the device.
+  [[nodiscard]] virtual std::unique_ptr<Sequence> make_sequence() { return nullptr; }
+
   /// Returns an event that finishes with all that is in the queue now.
   [[nodiscard]] virtual Event record(Queue queue) = 0;
+  /// The same, for an event that `between` can take.
+  [[nodiscard]] virtual Event record_time(Queue queue) = 0;
+  /// The time from one finished event to another.
+  [[nodiscard]] virtual std::chrono::nanoseconds between(Event start, Event end) = 0;
   /// Makes what comes next in the queue wait for the event.
   virtual void wait(Queue queue, Event event) = 0;
   /// Throws if the device has failed.
@@ -62,7 +90,7 @@ namespace plait {
 class Backend {
  public:
   /// Unlike `probe`, this touches no driver.
-  [[nodiscard]] virtual std::string name() const { return probe().name; }
+  [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual BackendInfo probe() const = 0;
   /// Starts one of the devices that `probe` lists.
   [[nodiscard]] virtual std::unique_ptr<detail::Device> open(int index) const = 0;

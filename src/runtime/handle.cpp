@@ -162,7 +162,7 @@ void Handle::invalidate() const {
   node.value = Value::none;
 }
 
-std::vector<Handle> Handle::partition(const void* views, std::size_t count) const {
+std::vector<Handle> Handle::partition(const void* views, std::size_t count, bool known_good) const {
   Node& parent = in_open_runtime(node_);
   const std::size_t view_bytes = parent.layout->view_bytes;
   const auto view = [&](std::size_t i) {
@@ -190,6 +190,7 @@ std::vector<Handle> Handle::partition(const void* views, std::size_t count) cons
       part.registered = parent.registered;
       part.partition = partition.get();
     }
+    if (!known_good) check_cut(*partition);
     drop_unused_partitions(batch, parent);
     found = parent.partitions.insert(parent.partitions.end(), std::move(partition));
   }

@@ -1,10 +1,22 @@
 #include "runtime/partitions.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace plait::detail {
 namespace {
+
+using Runs = std::vector<std::pair<std::uintptr_t, std::uintptr_t>>;
+
+void add_runs(const Node& node, Runs& runs) {
+  node.for_each_region([&](const Region& region) {
+    auto start = reinterpret_cast<std::uintptr_t>(region.data);
+    for (std::size_t run = 0; run < region.count; ++run, start += region.pitch)
+      runs.emplace_back(start, start + region.bytes);
+  });
+}
 
 /// Adds a switch, and keeps it from counting as a write of values that are not there.
 void add_switch(Batch& batch, Partition& partition, Mode parent_mode, Mode part_mode) {
@@ -60,6 +72,26 @@ void close(Batch& batch, Partition& partition) {
   add_switch(batch, partition, partition.level == Level::write ? Mode::write : Mode::read,
              Mode::update);
   partition.level = Level::none;
+}
+
+void check_cut(const Partition& partition) {
+  Runs whole;
+  add_runs(*partition.parent, whole);
+  std::sort(whole.begin(), whole.end());
+  Runs parts;
+  for (const auto& part : partition.parts) add_runs(*part, parts);
+  std::sort(parts.begin(), parts.end());
+
+  auto around = whole.begin();
+  std::uintptr_t used_up_to = 0;
+  for (auto [start, end] : parts) {
+    if (start < used_up_to) throw Error("the parts of " + describe(*partition.parent) + " overlap");
+    for (used_up_to = end; start < end; start = around->second) {
+      while (around != whole.end() && around->second <= start) ++around;
+      if (around == whole.end() || around->first > start)
+        throw Error("a part reaches outside " + describe(*partition.parent));
+    }
+  }
 }
 
 Value value_of(const Node& node) {

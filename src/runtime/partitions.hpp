@@ -18,6 +18,9 @@ Value value_of(const Node& node);
 /// Adds the switches that make the node usable at this level.
 void make_usable(Batch& batch, Node& node, Level level);
 
+/// Throws unless the parts lie within their parent, and apart from each other.
+void check_cut(const Partition& partition);
+
 /// Hands the parts' values back to the parent.
 void close(Batch& batch, Partition& partition);
 

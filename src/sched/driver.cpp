@@ -64,9 +64,10 @@ void Driver::drive() {
     const std::uint32_t epoch = signal_.epoch();
     if (stopping_.load()) return;
     std::uint64_t issued = 0;
-    for (; issued < longest_unrecorded && in_flight_ < look_ahead; ++issued) {
+    while (issued < longest_unrecorded && in_flight_ < look_ahead) {
       TaskNode* const task = ready_.pop();
       if (task == nullptr) break;
+      ++issued;
       issue(*task);
       executor_.pass_on(lane_);
       if (Clock::now() - last_active > spin_time) break;

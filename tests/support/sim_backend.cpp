@@ -20,6 +20,7 @@ namespace {
 
 using detail::Event;
 using detail::Queue;
+using Time = std::chrono::steady_clock::time_point;
 
 Machine* current_machine = nullptr;
 
@@ -87,8 +88,7 @@ class Device final : public detail::Device {
 
   void launch(Queue queue, const detail::DeviceEntry& entry, void* closure,
               void* const* views) override {
-    if (launcher_ == std::thread::id()) launcher_ = std::this_thread::get_id();
-    EXPECT_EQ(launcher_, std::this_thread::get_id()) << "launches come from two threads";
+    const Exclusive call(launches_.at(queue));
     EXPECT_GE(queue, detail::first_compute_queue);
     machine_->launches.add();
     Context context(index_, stream(queue));
@@ -97,10 +97,17 @@ class Device final : public detail::Device {
 
   Event record(Queue queue) override {
     const Exclusive call(calls_);
-    auto reached = std::make_shared<std::promise<void>>();
+    auto reached = std::make_shared<std::promise<Time>>();
     events_[reached.get()] = {reached, reached->get_future().share()};
-    stream(queue).push([reached] { reached->set_value(); });
+    stream(queue).push([reached] { reached->set_value(std::chrono::steady_clock::now()); });
     return reached.get();
+  }
+
+  Event record_time(Queue queue) override { return record(queue); }
+
+  std::chrono::nanoseconds between(Event start, Event end) override {
+    const Exclusive call(calls_);
+    return events_.at(end).future.get() - events_.at(start).future.get();
   }
 
   void wait(Queue queue, Event event) override {
@@ -130,8 +137,8 @@ class Device final : public detail::Device {
   static constexpr int garbage = 0xA5;
 
   struct Mark {
-    std::shared_ptr<std::promise<void>> promise;  ///< Its address is the Event.
-    std::shared_future<void> future;
+    std::shared_ptr<std::promise<Time>> promise;  ///< Its address is the Event.
+    std::shared_future<Time> future;
   };
 
   static bool has_passed(const Mark& mark) {
@@ -141,7 +148,7 @@ class Device final : public detail::Device {
   /// A device that has reported its failure touches no memory any more.
   void quiesce() {
     for (Queue queue = 0; queue < detail::queue_count; ++queue) {
-      const auto idle = std::make_shared<std::promise<void>>();
+      const auto idle = std::make_shared<std::promise<Time>>();
       const auto future = idle->get_future();
       stream(queue).push([idle] { idle->set_value(); });
       future.wait();
@@ -181,7 +188,7 @@ class Device final : public detail::Device {
   Machine* machine_;
   int index_;
   std::atomic<int> calls_ = 0;
-  std::thread::id launcher_;
+  std::array<std::atomic<int>, detail::queue_count> launches_{};
   std::size_t used_ = 0;
   std::map<void*, std::size_t> blocks_;
   std::map<Event, Mark> events_;
@@ -192,6 +199,8 @@ class Device final : public detail::Device {
 class SimBackend final : public Backend {
  public:
   virtual ~SimBackend() = default;
+
+  [[nodiscard]] std::string name() const override { return "sim"; }
 
   [[nodiscard]] BackendInfo probe() const override {
     if (current_machine == nullptr) return {"sim", {}, "no machine is set up"};

@@ -8,6 +8,7 @@
 
 #include <plait/access.hpp>
 #include <plait/data.hpp>
+#include <plait/range.hpp>
 
 namespace plait::detail {
 
@@ -15,6 +16,7 @@ template <class>
 inline constexpr bool never = false;
 
 struct BindingTraits {
+  static constexpr std::size_t rank = 0;
   static constexpr bool is_list = false;
   static constexpr bool fits_device = true;
   static constexpr bool changes_variable = false;
@@ -22,8 +24,8 @@ struct BindingTraits {
 
 /// A plain value: the task keeps a copy.
 template <class T>
-struct Binding : BindingTraits {
-  explicit Binding(T given) : value(std::move(given)) {}
+struct ValueBinding : BindingTraits {
+  explicit ValueBinding(T given) : value(std::move(given)) {}
   static Use* list(const T& /*given*/, Use* out) { return out; }
   static constexpr std::size_t count() { return 0; }
   template <bool OnDevice>
@@ -32,6 +34,19 @@ struct Binding : BindingTraits {
   }
 
   T value;
+};
+
+template <class T>
+struct Binding : ValueBinding<T> {
+  using ValueBinding<T>::ValueBinding;
+};
+
+template <std::size_t Rank>
+struct Binding<Range<Rank>> : ValueBinding<Range<Rank>> {
+  static constexpr std::size_t rank = Rank;
+  explicit Binding(const Range<Rank>& given) : ValueBinding<Range<Rank>>(given) {
+    check_size(given);
+  }
 };
 
 template <class T>

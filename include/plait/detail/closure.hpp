@@ -1,17 +1,16 @@
-// Packs a kernel and its arguments into a closure, and checks that they fit each other.
+// Packs a kernel and its arguments into a closure.
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
-#include <functional>
 #include <new>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
-#include <plait/detail/binding.hpp>
+#include <plait/detail/impl_traits.hpp>
 #include <plait/detail/task_type.hpp>
-#include <plait/kernel.hpp>
 
 namespace plait::detail {
 
@@ -32,51 +31,6 @@ auto impls_of(K&& kernel) {
     return std::tuple<Plain>(std::forward<K>(kernel));
 }
 
-template <class... Bindings, class Result, class... Params>
-constexpr bool copies_an_output(std::function<Result(Params...)>* /*signature*/) {
-  if constexpr (sizeof...(Params) == sizeof...(Bindings))
-    return ((Bindings::changes_variable && !std::is_reference_v<Params>) || ...);
-  return false;
-}
-
-/// What a closure needs to know about one implementation. This one is for the CPU.
-template <class F, class... Bindings>
-struct ImplTraits {
-  static constexpr bool on_cpu = true;
-  static constexpr bool on_device = false;
-  static constexpr bool fits = std::is_invocable_v<F&, ArgumentOf<Bindings, false>...>;
-  static_assert(
-      fits, "plait: the kernel's parameters do not fit its accesses (read() gives a const view)");
-
-  static constexpr bool loses_a_result() {
-    if constexpr (requires(F f) { std::function(std::move(f)); })
-      return copies_an_output<Bindings...>(
-          static_cast<decltype(std::function(std::declval<F>()))*>(nullptr));
-    return false;
-  }
-  static_assert(!loses_a_result(),
-                "plait: the kernel takes a variable that it may change by value; take a reference");
-};
-
-template <class... Bindings>
-struct ImplTraits<NoImpl, Bindings...> {
-  static constexpr bool on_cpu = false;
-  static constexpr bool on_device = false;
-};
-
-template <class C, class F, class... Bindings>
-struct ImplTraits<DeviceImpl<C, F>, Bindings...> {
-  using Context = C;
-  static constexpr bool on_cpu = false;
-  static constexpr bool on_device = true;
-  static constexpr bool fits = std::is_invocable_v<F&, C&, ArgumentOf<Bindings, true>...>;
-  static_assert(fits,
-                "plait: a device kernel takes its context, then one parameter for each argument "
-                "(a variable is a pointer, and read() gives a const view)");
-  static_assert((Bindings::fits_device && ...),
-                "plait: only trivially copyable data can go to a device");
-};
-
 template <class Impls, class... Bindings>
 struct Closure;
 
@@ -86,12 +40,14 @@ struct Closure<std::tuple<Impls...>, Bindings...> {
   using Traits = ImplTraits<std::tuple_element_t<I, std::tuple<Impls...>>, Bindings...>;
   static constexpr std::size_t cpu_count = (ImplTraits<Impls, Bindings...>::on_cpu + ... + 0);
   static constexpr std::size_t device_count = (ImplTraits<Impls, Bindings...>::on_device + ... + 0);
+  static constexpr std::size_t rank = leading_rank<Bindings...>;
   static_assert(cpu_count <= 1, "plait: a kernel has at most one CPU implementation");
   static_assert(sizeof...(Impls) == 0 || cpu_count + device_count > 0,
                 "plait: this build has none of the kernel's implementations");
+  static_assert((Bindings::rank + ... + 0) == rank, "plait: a range is the task's first argument");
 
   template <bool OnDevice, std::size_t... I, class F, class... Context>
-  void call(std::index_sequence<I...> /*each*/, [[maybe_unused]] void* const* views, F& function,
+  void call(std::index_sequence<I...> /*each*/, [[maybe_unused]] void* const* views, F&& function,
             Context&... context) {
     [[maybe_unused]] std::array<std::size_t, sizeof...(I) + 1> first{};
     ((first[I + 1] = first[I] + std::get<I>(bindings).count()), ...);
@@ -99,31 +55,69 @@ struct Closure<std::tuple<Impls...>, Bindings...> {
         function(context..., std::get<I>(bindings).template get<OnDevice>(views + first[I])...));
   }
 
+  static std::size_t items(const void* erased) {
+    return std::get<0>(static_cast<const Closure*>(erased)->bindings).value.size();
+  }
+
+  template <std::size_t I>
+  static void run_slice(void* erased, void* const* views, std::size_t first, std::size_t last) {
+    auto& self = *static_cast<Closure*>(erased);
+    const auto& kernel = std::get<I>(self.impls);
+    const auto run = [&](const Range<rank>& whole, auto&&... args) {
+      for_each_box<rank - 1>(whole, first, last, [&](const Range<rank>& box) {
+        if constexpr (Traits<I>::takes_indices)
+          loop<decltype(args)...>(box, kernel, static_cast<decltype(args)>(args)...);
+        else
+          kernel(box, args...);
+      });
+    };
+    self.template call<false>(std::index_sequence_for<Bindings...>(), views, run);
+  }
+
+  /// The kernel and its views are local copies here, so that the loop can keep them in registers.
+  template <class... Args, class F>
+  [[gnu::flatten]] static void loop(const Range<rank>& box, const F& shared,
+                                    LoopArgument<Args>... args) {
+    const LoopArgument<const F&> kernel = shared;
+    for_each_index<rank - 1>(box, [&](auto... index) { kernel(index..., args...); });
+  }
+
   template <std::size_t I>
   static void run_on_cpu(void* erased, void* const* views) {
     auto& self = *static_cast<Closure*>(erased);
-    self.template call<false>(std::index_sequence_for<Bindings...>(), views,
-                              std::get<I>(self.impls));
+    if constexpr (rank > 0)
+      run_slice<I>(erased, views, 0, items(erased));
+    else
+      self.template call<false>(std::index_sequence_for<Bindings...>(), views,
+                                std::get<I>(self.impls));
   }
 
   template <std::size_t I>
   static void run_on_device(void* erased, void* const* views, void* context) {
     auto& self = *static_cast<Closure*>(erased);
+    if constexpr (rank > 0)
+      if (items(erased) == 0) return;
     self.template call<true>(std::index_sequence_for<Bindings...>(), views,
                              std::get<I>(self.impls).function,
                              *static_cast<typename Traits<I>::Context*>(context));
   }
 
+  static inline std::atomic<float> pace{0};
+
   template <std::size_t I = 0>
-  static constexpr HostEntry cpu_entry() {
-    if constexpr (I == sizeof...(Impls))
-      return nullptr;
-    else if constexpr (!Traits<I>::on_cpu)
-      return cpu_entry<I + 1>();
-    else if constexpr (Traits<I>::fits)
-      return run_on_cpu<I>;
-    else
-      return nullptr;
+  static constexpr void add_cpu_entries(TaskType& type) {
+    if constexpr (I == sizeof...(Impls)) {
+      if constexpr (rank > 0) type.items = items;
+    } else {
+      if constexpr (Traits<I>::on_cpu && Traits<I>::fits) {
+        type.run = run_on_cpu<I>;
+        if constexpr (rank > 0) {
+          type.run_slice = run_slice<I>;
+          type.pace = &pace;
+        }
+      }
+      add_cpu_entries<I + 1>(type);
+    }
   }
 
   template <std::size_t I = 0, std::size_t Found = 0>
@@ -167,6 +161,10 @@ constexpr TaskType task_type_of(HostEntry run, std::span<const DeviceEntry> devi
 template <class C>
 inline constexpr auto device_entries = C::device_entries();
 template <class C>
-inline constexpr TaskType task_type = task_type_of<C>(C::cpu_entry(), device_entries<C>);
+inline constexpr TaskType task_type = [] {
+  TaskType type = task_type_of<C>(nullptr, device_entries<C>);
+  C::add_cpu_entries(type);
+  return type;
+}();
 
 }  // namespace plait::detail

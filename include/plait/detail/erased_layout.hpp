@@ -5,6 +5,7 @@
 #include <memory>
 #include <new>
 #include <type_traits>
+#include <utility>
 
 #include <plait/layout.hpp>
 
@@ -28,6 +29,9 @@ struct ElementOf<View> {
 template <class T>
 using Element = typename ElementOf<ViewOf<T>>::type;
 
+template <class View>
+using DeviceView = decltype(Layout<View>::place(std::declval<View>(), nullptr));
+
 struct RegionSink {
   virtual void operator()(const Region& region) = 0;
 
@@ -44,12 +48,25 @@ struct ErasedLayout {
   void (*regions)(const void* view, RegionSink& sink);
   void (*construct)(void* memory, std::size_t bytes);
   void (*destroy)(void* memory, std::size_t bytes);
+  // Null unless the data has another form on devices.
+  void (*pack)(const void* view, void* memory);
+  void (*unpack)(const void* memory, const void* view);
 };
 
 /// Whether the runtime can make fresh elements, for data that it owns and for private copies.
 template <class E>
 inline constexpr bool can_create =
     std::is_trivially_copyable_v<E> || std::is_default_constructible_v<E>;
+
+template <class View>
+void pack_view([[maybe_unused]] const void* view, [[maybe_unused]] void* memory) {
+  if constexpr (Converted<View>) Layout<View>::pack(*static_cast<const View*>(view), memory);
+}
+
+template <class View>
+void unpack_view([[maybe_unused]] const void* memory, [[maybe_unused]] const void* view) {
+  if constexpr (Converted<View>) Layout<View>::unpack(memory, *static_cast<const View*>(view));
+}
 
 template <class View, class E = std::remove_const_t<typename ElementOf<View>::type>>
 inline constexpr ErasedLayout erased_layout{
@@ -60,10 +77,11 @@ inline constexpr ErasedLayout erased_layout{
       return Layout<View>::bytes(*static_cast<const View*>(view));
     },
     [](const void* view, void* memory, void* placed) {
-      ::new (placed) View(Layout<View>::place(*static_cast<const View*>(view), memory));
+      static_assert(sizeof(DeviceView<View>) <= max_view_bytes);
+      ::new (placed) DeviceView<View>(Layout<View>::place(*static_cast<const View*>(view), memory));
     },
-    [](const void* view, RegionSink& sink) {
-      Layout<View>::regions(*static_cast<const View*>(view), sink);
+    []([[maybe_unused]] const void* view, [[maybe_unused]] RegionSink& sink) {
+      if constexpr (!Converted<View>) Layout<View>::regions(*static_cast<const View*>(view), sink);
     },
     []([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
       if constexpr (!std::is_trivially_copyable_v<E> && can_create<E>)
@@ -71,6 +89,8 @@ inline constexpr ErasedLayout erased_layout{
     },
     [](void* memory, std::size_t bytes) {
       std::destroy_n(static_cast<E*>(memory), bytes / sizeof(E));
-    }};
+    },
+    Converted<View> ? pack_view<View> : nullptr,
+    Converted<View> ? unpack_view<View> : nullptr};
 
 }  // namespace plait::detail

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <plait/access.hpp>
+#include <plait/backend.hpp>
 
 namespace plait::detail {
 
@@ -41,9 +42,11 @@ class Handle {
   void set_name(std::string_view name) const;
   void set_reducer(std::shared_ptr<const Reducer> reducer) const;
   void invalidate() const;
+  void prefetch(const Place& place) const;
 
   /// Returns handles for `count` disjoint views into this handle's host memory.
-  [[nodiscard]] std::vector<Handle> partition(const void* views, std::size_t count) const;
+  [[nodiscard]] std::vector<Handle> partition(const void* views, std::size_t count,
+                                              bool known_good) const;
 
  private:
   void release() noexcept;

@@ -1,6 +1,7 @@
 // What the compiled core knows about a task's closure.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <span>
 
@@ -24,6 +25,13 @@ struct TaskType {
   std::size_t size = 0;                          ///< A multiple of 8 and of the alignment.
   std::size_t alignment = 8;
   std::span<const DeviceEntry> devices = {};
+
+  // For data-parallel tasks: the number of indices, a CPU entry for some of them, and what one
+  // has been taking there in nanoseconds.
+  std::size_t (*items)(const void* closure) = nullptr;
+  void (*run_slice)(void* closure, void* const* views, std::size_t first,
+                    std::size_t last) = nullptr;
+  std::atomic<float>* pace = nullptr;
 };
 
 }  // namespace plait::detail

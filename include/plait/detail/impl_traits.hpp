@@ -1,0 +1,94 @@
+// Checks that each implementation of a kernel fits the task's arguments.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+#include <plait/detail/binding.hpp>
+#include <plait/kernel.hpp>
+
+namespace plait::detail {
+
+template <class... Bindings>
+inline constexpr std::size_t leading_rank = 0;
+template <class First, class... Rest>
+inline constexpr std::size_t leading_rank<First, Rest...> = First::rank;
+
+template <class... Bindings, class Result, class... Params>
+constexpr bool copies_an_output(std::function<Result(Params...)>* /*signature*/) {
+  // The two lists end together; a range at the start stands for several indices.
+  constexpr bool changes[] = {false, Bindings::changes_variable...};
+  constexpr bool copied[] = {false, !std::is_reference_v<Params>...};
+  for (std::size_t b = sizeof...(Bindings), p = sizeof...(Params); b > 0 && p > 0; --b, --p)
+    if (changes[b] && copied[p]) return true;
+  return false;
+}
+
+template <class F, class First = BindingTraits, class... Rest>
+constexpr bool takes_indices() {
+  using I = std::size_t;
+  if constexpr (First::rank == 1)
+    return std::is_invocable_v<const F&, I, ArgumentOf<Rest, false>...>;
+  else if constexpr (First::rank == 2)
+    return std::is_invocable_v<const F&, I, I, ArgumentOf<Rest, false>...>;
+  else if constexpr (First::rank == 3)
+    return std::is_invocable_v<const F&, I, I, I, ArgumentOf<Rest, false>...>;
+  else
+    return false;
+}
+
+/// How a data-parallel loop holds an argument: small constants and views by value.
+template <class T, class Plain = std::remove_cvref_t<T>>
+using LoopArgument = std::conditional_t<
+    std::is_rvalue_reference_v<T>, Plain,
+    std::conditional_t<std::is_const_v<std::remove_reference_t<T>> &&
+                           std::is_trivially_copy_constructible_v<Plain> && sizeof(Plain) <= 128,
+                       const Plain, T>>;
+
+/// What a closure needs to know about one implementation. This one is for the CPU.
+template <class F, class... Bindings>
+struct ImplTraits {
+  static constexpr bool on_cpu = true;
+  static constexpr bool on_device = false;
+  static constexpr bool takes_indices = detail::takes_indices<F, Bindings...>();
+  // Many workers call a data-parallel kernel at once, so it must not change itself.
+  using Callee = std::conditional_t<leading_rank<Bindings...> == 0, F&, const F&>;
+  static constexpr bool fits =
+      std::disjunction_v<std::bool_constant<takes_indices>,
+                         std::is_invocable<Callee, ArgumentOf<Bindings, false>...>>;
+  static_assert(
+      fits, "plait: the kernel's parameters do not fit its accesses (read() gives a const view)");
+
+  static constexpr bool loses_a_result() {
+    if constexpr (fits && requires(F f) { std::function(std::move(f)); })
+      return copies_an_output<Bindings...>(
+          static_cast<decltype(std::function(std::declval<F>()))*>(nullptr));
+    return false;
+  }
+  static_assert(!loses_a_result(),
+                "plait: the kernel takes a variable that it may change by value; take a reference");
+};
+
+template <class... Bindings>
+struct ImplTraits<NoImpl, Bindings...> {
+  static constexpr bool on_cpu = false;
+  static constexpr bool on_device = false;
+  static constexpr bool fits = true;
+};
+
+template <class C, class F, class... Bindings>
+struct ImplTraits<DeviceImpl<C, F>, Bindings...> {
+  using Context = C;
+  static constexpr bool on_cpu = false;
+  static constexpr bool on_device = true;
+  static constexpr bool fits = std::is_invocable_v<F&, C&, ArgumentOf<Bindings, true>...>;
+  static_assert(fits,
+                "plait: a device kernel takes its context, then one parameter for each argument "
+                "(a variable is a pointer, and read() gives a const view)");
+  static_assert((Bindings::fits_device && ...),
+                "plait: only trivially copyable data can go to a device");
+};
+
+}  // namespace plait::detail
