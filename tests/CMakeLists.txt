@@ -7,6 +7,7 @@ plait_add(LIBRARY plait-test-support
     property/program.cpp
     property/seeds.cpp
     support/checks.cpp
+    support/main.cpp
     support/sim_backend.cpp
     support/testbed.cpp
   LIBRARIES GTest::gtest
@@ -20,7 +21,7 @@ target_compile_options(plait-test-support
 
 function(plait_add_tests name)
   plait_add(EXECUTABLE ${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE plait-test-support GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE plait-test-support)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 300)
 endfunction()

@@ -1,4 +1,6 @@
-plait_add(LIBRARY plait-app-testing SOURCES sandbox.cpp LIBRARIES GTest::gmock_main)
+plait_add(LIBRARY plait-app-testing
+  SOURCES sandbox.cpp ${PROJECT_SOURCE_DIR}/tests/support/main.cpp
+  LIBRARIES GTest::gmock)
 target_include_directories(plait-app-testing PUBLIC ${PROJECT_SOURCE_DIR}/apps)
 
 # plait_add_tool_test(tool SOURCES ... [LIBRARIES ...])

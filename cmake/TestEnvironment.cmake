@@ -1,0 +1,21 @@
+# Gives every test that ctest runs an empty PLAIT_MODEL_DIR, so that none reads or writes the
+# user's cache. A script does it, since tests that are discovered at run time exist only then.
+# CMake can make a variable empty only if it has a value.
+set(test_environment ${PROJECT_BINARY_DIR}/test-environment.cmake)
+file(WRITE ${test_environment} [[
+set(ENV{PLAIT_MODEL_DIR} none)
+set(ENV{PLAIT_MODEL_DIR} "")
+]])
+
+# ctest can be started in any folder of the build.
+function(plait_use_test_environment folder)
+  set_property(DIRECTORY ${folder} APPEND PROPERTY TEST_INCLUDE_FILES ${test_environment})
+  get_property(below DIRECTORY ${folder} PROPERTY SUBDIRECTORIES)
+  foreach(child IN LISTS below)
+    plait_use_test_environment(${child})
+  endforeach()
+endfunction()
+plait_use_test_environment(${PROJECT_SOURCE_DIR})
+
+add_test(NAME Environment.KeepsTestsOutOfTheUsersCache
+         COMMAND sh -c "test \"\${PLAIT_MODEL_DIR-unset}\" = ''")
