@@ -179,14 +179,14 @@ Task Runtime::enter(const detail::Submission& submission) {
     }
     inferred += node->order.most_edges();
   }
-  detail::TaskNode& task =
-      record(executor,
-             {.type = submission.type,
-              .closure = submission.closure,
-              .uses = submission.uses,
-              .name = options == nullptr || options->name.empty() ? submission.name : options->name,
-              .number = core.submissions + 1},
-             inferred);
+  detail::TaskNode& task = detail::record(
+      executor,
+      {.type = submission.type,
+       .closure = submission.closure,
+       .uses = submission.uses,
+       .name = options == nullptr || options->name.empty() ? submission.name : options->name,
+       .number = core.submissions + 1},
+      inferred);
   ++core.submissions;
   const detail::TaskRef ref = task.ref();
   const bool queued = executor.cpu.inbox.push(&task);
