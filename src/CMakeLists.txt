@@ -14,18 +14,33 @@ add_library(plait STATIC
   data/exclusion.cpp
   data/node.cpp
   data/private_copies.cpp
+  data/spill.cpp
   sched/cpu_queues.cpp
   sched/devices.cpp
+  sched/dispatch.cpp
   sched/driver.cpp
   sched/executor.cpp
   sched/failures.cpp
+  sched/forecast.cpp
+  sched/io_pool.cpp
+  sched/launcher.cpp
+  sched/model_file.cpp
+  sched/models.cpp
+  sched/placement.cpp
+  sched/plan.cpp
+  sched/queue_picker.cpp
+  sched/replay.cpp
+  sched/segment.cpp
   sched/sleep.cpp
+  sched/step_graph.cpp
   sched/submitter_cpu.cpp
+  sched/team.cpp
   runtime/batch.cpp
   runtime/deadlock.cpp
   runtime/handle.cpp
   runtime/partitions.cpp
   runtime/recorder.cpp
+  runtime/recording.cpp
   runtime/registry.cpp
   runtime/runtime.cpp
   runtime/submit.cpp
@@ -46,7 +61,7 @@ target_include_directories(plait
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(plait PUBLIC Threads::Threads)
 if(PLAIT_HAS_CUDA)
-  target_sources(plait PRIVATE cuda/backend.cpp cuda/cuda_device.cpp cuda/staging.cpp)
+  target_sources(plait PRIVATE cuda/backend.cpp cuda/cuda_device.cpp cuda/graph.cpp cuda/staging.cpp)
   target_link_libraries(plait PUBLIC CUDA::cudart_static)
 else()
   target_sources(plait PRIVATE cuda/absent.cpp)

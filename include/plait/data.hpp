@@ -85,7 +85,11 @@ class Data {
   }
 
   /// Starts to bring the value, as it is at this point in submission order, to a place.
-  void prefetch(Place place) const { handle_.prefetch(place); }
+  void prefetch(Place place) const {
+    static_assert(std::is_trivially_copyable_v<Element>,
+                  "plait: only trivially copyable data can go to a device");
+    handle_.prefetch(place);
+  }
 
   /// Gives the handle a name for error messages.
   const Data& named(std::string_view name) const {

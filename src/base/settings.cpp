@@ -16,6 +16,14 @@ namespace {
 
 constexpr int most_workers = 4096;
 
+std::string default_model_directory() {
+  if (const char* given = std::getenv("PLAIT_MODEL_DIR")) return given;
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  if (cache != nullptr && *cache == '/') return std::string(cache) + "/plait";
+  const char* home = std::getenv("HOME");
+  return home != nullptr && *home == '/' ? std::string(home) + "/.cache/plait" : "";
+}
+
 std::optional<int> variable(const char* name, int least, int most) {
   const char* value = std::getenv(name);
   if (value == nullptr || *value == '\0') return std::nullopt;
@@ -39,6 +47,7 @@ Config complete(Config config) {
   }
   if (config.max_devices < 0)
     config.max_devices = variable("PLAIT_MAX_DEVICES", 0, INT_MAX).value_or(INT_MAX);
+  if (!config.model_directory) config.model_directory = default_model_directory();
   return config;
 }
 

@@ -8,7 +8,8 @@
 
 #include <plait/cuda.hpp>
 
-#include "cuda/calls.hpp"
+#include "cuda/graph.hpp"
+#include "cuda/launch.hpp"
 #include "cuda/staging.hpp"
 
 namespace plait::cuda {
@@ -16,16 +17,6 @@ namespace {
 
 using detail::Event;
 using detail::Queue;
-
-Stream make_stream(bool urgent) {
-  int lowest = 0;
-  int highest = 0;
-  require(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "asking for stream priorities");
-  cudaStream_t stream = nullptr;
-  require(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent ? highest : lowest),
-          "creating a stream");
-  return Stream(stream);
-}
 
 using Pool = Owned<cudaMemPool_t, cudaMemPoolDestroy>;
 
@@ -104,23 +95,17 @@ class CudaDevice final : public detail::Device {
 
   void launch(Queue queue, const detail::DeviceEntry& entry, void* closure,
               void* const* views) override {
-    // A launch reports its errors only as the last error, so none may be left over from before.
-    // The device is set each time, since an earlier kernel may have changed it.
-    require(cudaSetDevice(index_), "choosing the device");
-    cudaGetLastError();
-    entry.run(closure, views, &contexts_[queue]);
-    const cudaError_t status = cudaGetLastError();
-    // No launch gives these; they come from calls whose result the kernel has seen.
-    if (status != cudaErrorMemoryAllocation && status != cudaErrorInvalidDevice)
-      require(status, "CUDA");
+    call_kernel(contexts_[queue], entry, closure, views);
+  }
+
+  std::unique_ptr<detail::Sequence> make_sequence() override {
+    return make_graph(index_, [this](Queue queue) { return stream(queue); });
   }
 
   Event record(Queue queue) override {
     if (spare_events_.empty()) {
       const OnDevice current(index_);
-      cudaEvent_t made = nullptr;
-      require(cudaEventCreateWithFlags(&made, cudaEventDisableTiming), "creating an event");
-      spare_events_.push_back(made);
+      spare_events_.push_back(make_event().release());
     }
     cudaEvent_t event = spare_events_.back();
     require(cudaEventRecord(event, stream(queue)), "recording an event");
@@ -130,9 +115,7 @@ class CudaDevice final : public detail::Device {
 
   Event record_time(Queue queue) override {
     const OnDevice current(index_);
-    cudaEvent_t made = nullptr;
-    require(cudaEventCreate(&made), "creating an event");
-    timers_.emplace_back(made);
+    cudaEvent_t made = timers_.emplace_back(make_event(cudaEventDefault)).get();
     require(cudaEventRecord(made, stream(queue)), "recording an event");
     return made;
   }
@@ -173,7 +156,7 @@ class CudaDevice final : public detail::Device {
   std::optional<Copier> uploads_;
   std::optional<Copier> downloads_;
   std::vector<cudaEvent_t> spare_events_;
-  std::vector<Owned<cudaEvent_t, cudaEventDestroy>> timers_;  ///< Few are out at a time.
+  std::vector<OwnedEvent> timers_;  ///< Few are out at a time.
 };
 
 }  // namespace

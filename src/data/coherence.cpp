@@ -1,6 +1,9 @@
 #include "data/coherence.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "data/spill.hpp"
 
 namespace plait::detail {
 namespace {
@@ -26,18 +29,43 @@ void order_write(Site& site, Queue queue, const Block& block) {
     site.timeline.order(queue, other, block.used[other]);
 }
 
+/// Visits the host memory that copies use.
+template <class Visit>
+void for_each_copied(const Node& node, Visit visit) {
+  if (node.spill != nullptr) node.spill->touch(node);
+  const auto& packed = node.copies->packed;
+  if (!packed.empty()) visit(Region{packed.data(), packed.size()});
+  node.for_each_region(visit);
+}
+
 void upload(Site& site, Replica& replica) {
+  // Smaller copies would time the latency, not the bandwidth.
+  constexpr std::size_t least_timed = std::size_t{128} << 10;
   order_write(site, upload_queue, replica.block);
+  auto report =
+      replica.block.bytes >= least_timed ? site.upload_timer(replica.block.bytes) : nullptr;
+  Event timer = report ? site.timeline.start_timer(upload_queue) : nullptr;
   site.timeline.attempt([&](Device& device) {
-    replica.node->for_each_region(
-        [&](const Region& region) { device.upload(region, replica.block.memory); });
+    for_each_copied(*replica.node,
+                    [&](const Region& region) { device.upload(region, replica.block.memory); });
   });
+  if (timer != nullptr) site.timeline.stop_timer(upload_queue, timer, std::move(report));
   replica.written = site.timeline.advance(upload_queue);
   site.timeline.record(upload_queue);
   replica.block.used[upload_queue] = replica.written.ticket;
   replica.valid = true;
   replica.node->copies->devices[site.id].upload = replica.written;
-  replica.node->on_host.store(Level::read, std::memory_order_release);
+  Level exclusive = Level::write;
+  replica.node->on_host.compare_exchange_strong(exclusive, Level::read);
+}
+
+void unpack(Node& node) {
+  try {
+    if (std::exchange(node.copies->needs_unpacking, false))
+      node.layout->unpack(node.copies->packed.data(), node.host.data());
+  } catch (...) {
+    throw UnpackFailure{&node, std::current_exception()};
+  }
 }
 
 /// Whether the replica has the only valid copy of a value that matters.
@@ -66,13 +94,30 @@ Coherence::Wait Coherence::copies_under_way(const Node& node) const {
 }
 
 // Values travel between devices through the host, so a value that the host lacks has one replica.
+std::optional<unsigned> Coherence::sole_holder(const Node& node) {
+  if (!node.copies || node.copies->host_valid) return std::nullopt;
+  for (unsigned device = 0; device < node.copies->devices.size(); ++device)
+    if (const Replica* found = replica(node, device); found != nullptr && found->valid)
+      return device;
+  return std::nullopt;
+}
+
+// The host may have changed the size too, so the old replicas go.
+void Coherence::repack(Node& node) {
+  discard(node);
+  auto& packed = node.copies->packed;
+  packed.resize(node.layout->bytes(node.host.data()));
+  node.size.store(packed.size(), std::memory_order_relaxed);
+  node.layout->pack(node.host.data(), packed.data());
+  node.on_host.store(Level::read, std::memory_order_release);
+}
+
 Coherence::Wait Coherence::start_download(Node& node) {
   Copies& copies = *node.copies;
-  if (copies.host_valid) return std::nullopt;
-  const auto source = std::find_if(copies.devices.begin(), copies.devices.end(), [](const auto& d) {
-    return d.replica != nullptr && d.replica->valid;
-  });
-  Site& site = *sites_[static_cast<std::size_t>(source - copies.devices.begin())];
+  const auto holder = sole_holder(node);
+  if (!holder) return std::nullopt;
+  Site& site = *sites_[*holder];
+  const auto source = copies.devices.begin() + site.id;
   Replica& replica = *source->replica;
 
   // Older copies may still be using the host's memory.
@@ -83,8 +128,8 @@ Coherence::Wait Coherence::start_download(Node& node) {
 
   site.timeline.order(download_queue, replica.written.queue, replica.written.ticket);
   site.timeline.attempt([&](Device& device) {
-    node.for_each_region(
-        [&](const Region& region) { device.download(replica.block.memory, region); });
+    for_each_copied(node,
+                    [&](const Region& region) { device.download(replica.block.memory, region); });
   });
   copies.download = site.timeline.advance(download_queue);
   site.timeline.record(download_queue);
@@ -93,6 +138,7 @@ Coherence::Wait Coherence::start_download(Node& node) {
   while (site.downloads.size() > copies.download.ticket - site.timeline.finished(download_queue))
     site.downloads.pop_front();
   copies.host_valid = true;
+  copies.needs_unpacking = node.layout->unpack != nullptr;
   return std::nullopt;
 }
 
@@ -107,6 +153,8 @@ Coherence::Wait Coherence::to_host(std::span<const Use> uses) {
   }
   if (wait) return wait;
 
+  for (const auto& [node, mode] : uses)
+    if (node->copies && needs_value(mode)) unpack(*node);
   for (const auto& [node, mode] : uses) {
     if (changes_value(mode))
       give_back(*node);
@@ -120,6 +168,9 @@ void Coherence::give_back(Node& node) {
   if (!node.copies) return;
   invalidate_replicas(*node.copies);
   node.copies->host_valid = true;
+  node.copies->needs_unpacking = false;
+  if (node.on_host.load(std::memory_order_relaxed) != Level::write)
+    node.demand.store(0, std::memory_order_relaxed);
   node.on_host.store(Level::write, std::memory_order_release);
 }
 
@@ -127,6 +178,9 @@ Coherence::Wait Coherence::gather(std::span<const Use> uses, Site& site) {
   Wait wait;
   for (const auto& [node, mode] : uses) {
     const Copies& copies = copies_for(*node, site);
+    if (node->layout->pack != nullptr &&
+        node->on_host.load(std::memory_order_relaxed) == Level::write)
+      repack(*node);
     const Replica* here = copies.devices[site.id].replica;
     if (!needs_value(mode) || (here != nullptr && here->valid)) continue;
     if (const Wait blocked = start_download(*node))
@@ -137,7 +191,7 @@ Coherence::Wait Coherence::gather(std::span<const Use> uses, Site& site) {
   return wait;
 }
 
-std::optional<Coherence::NoRoom> Coherence::reserve(std::span<const Use> uses, Site& site) {
+Coherence::Room Coherence::reserve(std::span<const Use> uses, Site& site) {
   const std::uint64_t task = ++site.tasks;
   DeviceMemory& memory = site.memory;
   for (const Use& use : uses) {
@@ -153,19 +207,25 @@ std::optional<Coherence::NoRoom> Coherence::reserve(std::span<const Use> uses, S
         made->last_task = task;
         break;
       }
-      const Wait freeing = memory.next_to_free();
-      const bool can_evict =
-          !memory.replicas().empty() && memory.replicas().front().last_task != task;
-      if (site.timeline.failure() || !can_evict || (freeing && memory.will_fit(use.node->bytes())))
-        return NoRoom{freeing};
+      if (site.timeline.failure()) return Room::none;
+      if (memory.is_freeing() && memory.will_fit(use.node->bytes())) return Room::soon;
 
-      Replica& victim = memory.replicas().front();
-      if (is_sole_copy(victim))
-        if (const Wait blocked = start_download(*victim.node)) return NoRoom{blocked};
-      memory.remove(victim);
+      auto& replicas = memory.replicas();
+      const auto is_others = [&](const Replica& some) { return some.last_task != task; };
+      const auto victim = std::find_if(replicas.begin(), replicas.end(), [&](const Replica& some) {
+        return is_others(some) && some.launching == 0;
+      });
+      if (victim == replicas.end())
+        return memory.is_freeing() || std::any_of(replicas.begin(), replicas.end(), is_others)
+                   ? Room::soon
+                   : Room::none;
+      if (site.evictions_until_ranking == 0) return Room::needs_ranking;
+      if (is_sole_copy(*victim) && start_download(*victim->node)) return Room::soon;
+      memory.remove(*victim);
+      --site.evictions_until_ranking;
     }
   }
-  return std::nullopt;
+  return Room::found;
 }
 
 void Coherence::to_device(std::span<const Use> uses, Site& site, Queue queue,
@@ -179,18 +239,21 @@ void Coherence::to_device(std::span<const Use> uses, Site& site, Queue queue,
     else
       site.timeline.order(queue, here.written.queue, here.written.ticket);
     views.push_back(here.view.data());
+    ++here.launching;
   }
 }
 
 void Coherence::commit(std::span<const Use> uses, Mark kernel, bool succeeded) {
   for (const auto& [node, mode] : uses) {
     Replica& here = *replica(*node, kernel.device);
+    --here.launching;
     here.block.used[kernel.queue] = kernel.ticket;
     if (!changes_value(mode) || (!succeeded && !here.valid)) continue;
     invalidate_replicas(*node->copies);
     here.valid = true;
     here.written = kernel;
-    node->copies->host_valid = false;
+    if (std::exchange(node->copies->host_valid, false))
+      node->demand.store(0, std::memory_order_relaxed);
     node->on_host.store(Level::none, std::memory_order_release);
   }
 }

@@ -3,11 +3,11 @@
 #include <deque>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "base/spin_lock.hpp"
 #include "data/device_memory.hpp"
 
 namespace plait::detail {
@@ -25,7 +25,16 @@ struct Site {
   Timeline timeline;
   DeviceMemory memory;
   std::uint64_t tasks = 0;
+  std::size_t evictions_until_ranking = 0;
+  /// Asked before a large upload. It returns a report if it wants the time.
+  std::function<Timeline::Report(std::size_t bytes)> upload_timer;
   std::deque<Node*> downloads;  ///< One per ticket; it ends with all that are unfinished.
+};
+
+/// Thrown when a converted layout cannot take its value back.
+struct UnpackFailure {
+  Node* node;
+  std::exception_ptr cause;
 };
 
 /// Moves data between the host and the devices.
@@ -35,12 +44,12 @@ struct Site {
 /// is ordered behind that: on the same device by events, otherwise by waiting on the host.
 /// Nothing here blocks. A call that has to wait returns the mark to wait for, and is then repeated.
 ///
-/// The uses given here have no private mode. Every call needs `mutex` held.
+/// The uses given here have no private mode. Every call needs `lock` held.
 class Coherence {
  public:
   using Wait = std::optional<Mark>;
 
-  std::mutex mutex;
+  alignas(apart) SpinLock lock;
 
   Site& add(std::unique_ptr<Device> device, std::size_t capacity);
   /// Frees all device memory and stops the devices. No work may be left on them.
@@ -52,11 +61,18 @@ class Coherence {
   /// Brings values that only other devices have as far as the host.
   Wait gather(std::span<const Use> uses, Site& site);
 
-  struct NoRoom {
-    Wait wait;  ///< If empty, waiting does not help.
+  enum class Room {
+    found,
+    needs_ranking,  ///< Put the replicas in the order in which to evict them, and ask again.
+    soon,           ///< Ask again when the devices have gone on.
+    none,
   };
   /// Gives all uses memory on the device together, evicting other data as needed.
-  std::optional<NoRoom> reserve(std::span<const Use> uses, Site& site);
+  Room reserve(std::span<const Use> uses, Site& site);
+
+  void poll() {
+    for (const auto& site : sites_) site->timeline.poll();
+  }
 
   /// Enqueues the uploads, orders `queue` behind what the uses conflict with, and lists the views.
   static void to_device(std::span<const Use> uses, Site& site, Queue queue,
@@ -74,6 +90,9 @@ class Coherence {
   /// After a device has failed: reports each node whose value went with it.
   static void abandon(Site& site, const std::function<void(Node&)>& lost);
 
+  /// The device that has the only valid copy, unless the host has one.
+  static std::optional<unsigned> sole_holder(const Node& node);
+
   /// The node's replica on a device, if it has one.
   static Replica* replica(const Node& node, unsigned device);
 
@@ -81,6 +100,7 @@ class Coherence {
   [[nodiscard]] bool reached(Mark mark) const {
     return mark.ticket == 0 || sites_[mark.device]->timeline.reached(mark.queue, mark.ticket);
   }
+  void repack(Node& node);
   Wait start_download(Node& node);
   [[nodiscard]] Wait copies_under_way(const Node& node) const;
 

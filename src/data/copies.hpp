@@ -26,6 +26,8 @@ struct Replica {
   bool valid = false;
   Mark written;
   std::uint64_t last_task = 0;
+  unsigned launching = 0;  ///< Tasks whose kernels are being enqueued on it just now.
+  std::size_t next_use = 0;
   std::list<Replica>::iterator position;
 };
 
@@ -38,6 +40,10 @@ struct Copies {
   bool host_valid = true;
   Mark download;  ///< The last copy that writes the host's memory.
   std::vector<OnDevice> devices;
+
+  /// For a converted layout, copies go to and from here.
+  std::vector<std::byte> packed;
+  bool needs_unpacking = false;
 
   /// For a private copy, the node that it reduces into. Null for scratch memory.
   Node* owner = nullptr;

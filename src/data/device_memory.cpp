@@ -10,12 +10,13 @@ DeviceMemory::~DeviceMemory() {
 }
 
 std::optional<Block> DeviceMemory::allocate(std::size_t bytes) {
-  if (taken_ + bytes > capacity_) reap();
+  if (taken_ + bytes > capacity_ || refused_) reap();
   Block block{.bytes = bytes};
   if (taken_ + bytes <= capacity_) {
     timeline_.attempt(
         [&](Device& device) { block.memory = device.allocate(std::max<std::size_t>(bytes, 1)); });
-    if (block.memory != nullptr) {
+    refused_ = block.memory == nullptr;
+    if (!refused_) {
       taken_ += bytes;
       return block;
     }
@@ -49,25 +50,20 @@ void DeviceMemory::remove(Replica& replica) {
   replicas_.erase(replica.position);
 }
 
-std::optional<Mark> DeviceMemory::in_use_until(const Block& block) const {
+bool DeviceMemory::is_in_use(const Block& block) const {
   for (Queue queue = 0; queue < queue_count; ++queue)
-    if (!timeline_.reached(queue, block.used[queue])) return Mark{block.used[queue], id_, queue};
-  return std::nullopt;
+    if (!timeline_.reached(queue, block.used[queue])) return true;
+  return false;
 }
 
 void DeviceMemory::reap() {
   std::erase_if(removed_, [&](const Block& block) {
-    if (in_use_until(block)) return false;
+    if (is_in_use(block)) return false;
     device_.release(block.memory);
     taken_ -= block.bytes;
     removed_bytes_ -= block.bytes;
     return true;
   });
-}
-
-std::optional<Mark> DeviceMemory::next_to_free() const {
-  if (removed_.empty()) return std::nullopt;
-  return in_use_until(removed_.front()).value_or(Mark{0, id_, 0});
 }
 
 }  // namespace plait::detail

@@ -20,7 +20,7 @@ class DeviceMemory {
 
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
-  /// Least recently used first.
+  /// In the order in which to evict them. Use moves one to the end.
   [[nodiscard]] std::list<Replica>& replicas() { return replicas_; }
 
   /// Gives the node an invalid replica, if that needs no eviction and no waiting.
@@ -33,8 +33,7 @@ class DeviceMemory {
   /// Frees the removed memory that the queues are done with.
   void reap();
 
-  /// Work that must end before more of the removed memory is free, if any is left.
-  [[nodiscard]] std::optional<Mark> next_to_free() const;
+  [[nodiscard]] bool is_freeing() const { return !removed_.empty(); }
 
   /// Whether `bytes` would be within the capacity once all removed memory is free.
   [[nodiscard]] bool will_fit(std::size_t bytes) const {
@@ -43,13 +42,14 @@ class DeviceMemory {
 
  private:
   [[nodiscard]] std::optional<Block> allocate(std::size_t bytes);
-  [[nodiscard]] std::optional<Mark> in_use_until(const Block& block) const;
+  [[nodiscard]] bool is_in_use(const Block& block) const;
 
   Device& device_;
   Timeline& timeline_;
   unsigned id_;
   std::size_t capacity_;
   std::size_t taken_ = 0;
+  bool refused_ = false;  ///< The device had less room than the capacity, when last asked.
   std::list<Replica> replicas_;
   std::vector<Block> removed_;
   std::size_t removed_bytes_ = 0;

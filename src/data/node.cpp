@@ -6,6 +6,7 @@
 
 #include "data/copies.hpp"
 #include "data/private_copies.hpp"
+#include "data/spill.hpp"
 
 namespace plait::detail {
 namespace {
@@ -17,24 +18,36 @@ std::align_val_t alignment(const ErasedLayout& layout) {
   return std::align_val_t{std::max(layout.alignment, line)};
 }
 
+void free_storage(const Node& node, void* memory) {
+  if (node.spill != nullptr)
+    node.spill->unmap(memory, node.bytes());
+  else
+    ::operator delete(memory, alignment(*node.layout));
+}
+
 }  // namespace
 
-Node::Node(const ErasedLayout& of, const void* view) : layout(&of) {
+Node::Node(const ErasedLayout& of, const void* view) : layout(&of), size(of.bytes(view)) {
   std::memcpy(host.data(), view, of.view_bytes);
 }
 
 Node::~Node() {
+  partitions.clear();
+  if (spill != nullptr) spill->forget(*this);
   if (storage == nullptr) return;
   layout->destroy(storage, bytes());
-  ::operator delete(storage, alignment(*layout));
+  free_storage(*this, storage);
 }
 
-std::unique_ptr<Node> Node::like(const ErasedLayout& layout, const void* shape) {
+std::unique_ptr<Node> Node::like(const ErasedLayout& layout, const void* shape, Spill* spill) {
   auto node = std::make_unique<Node>(layout, shape);
   const std::size_t bytes = node->bytes();
-  const auto free = [&](void* memory) { ::operator delete(memory, alignment(layout)); };
+  if (bytes >= Spill::least_bytes) node->spill = spill;
+  const auto free = [&](void* memory) { free_storage(*node, memory); };
   std::unique_ptr<void, decltype(free)> memory(
-      ::operator new((bytes + line - 1) / line * line, alignment(layout)), free);
+      node->spill != nullptr ? spill->map(bytes)
+                             : ::operator new((bytes + line - 1) / line * line, alignment(layout)),
+      free);
   layout.construct(memory.get(), bytes);
   layout.place(shape, memory.get(), node->host.data());
   node->storage = memory.release();

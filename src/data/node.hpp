@@ -17,6 +17,7 @@ namespace plait::detail {
 
 class Core;
 class PrivateCopies;
+class Spill;
 struct Copies;
 
 using ViewBytes = std::array<std::byte, max_view_bytes>;
@@ -50,9 +51,11 @@ struct alignas(64) Node {
   ~Node();
 
   /// A node with packed memory of its own, shaped like a view.
-  static std::unique_ptr<Node> like(const ErasedLayout& layout, const void* shape);
+  static std::unique_ptr<Node> like(const ErasedLayout& layout, const void* shape,
+                                    Spill* spill = nullptr);
 
-  [[nodiscard]] std::size_t bytes() const { return layout->bytes(host.data()); }
+  /// Of a packed copy. For a converted layout, as of its last packing.
+  [[nodiscard]] std::size_t bytes() const { return size.load(std::memory_order_relaxed); }
   [[nodiscard]] Node* parent() const { return partition == nullptr ? nullptr : partition->parent; }
   [[nodiscard]] Node& root();
 
@@ -93,13 +96,18 @@ struct alignas(64) Node {
   std::uint32_t unsettled_at = 0;  ///< 1 + its place in the list that wait() goes through, or 0.
   std::atomic<std::uint32_t> references{0};
   std::int32_t referenced_below = 0;  ///< Nodes with references among this one and its parts.
-  Partition* partition = nullptr;     ///< That of which it is a part.
+  std::atomic<std::size_t> size;
+  std::uint64_t depth = 0;  ///< The longest chain of placed tasks that leads to its value.
+  /// Tasks that may run on a device and have asked for it since its value last changed sides.
+  std::atomic<unsigned> demand{0};
+  std::shared_ptr<Core> keeps_core;  ///< Only in roots. It outlasts the parts.
+  Spill* spill = nullptr;            ///< Set if the memory is in the spill file.
+  Partition* partition = nullptr;    ///< That of which it is a part.
   std::vector<std::unique_ptr<Partition>> partitions;
   std::shared_ptr<const Reducer> reducer;  ///< As given for this very node.
   const Reducer* reducer_in_use = nullptr;
   std::unique_ptr<Node> scratch;  ///< Stands in for this node in scratch accesses.
   std::string name;
-  std::shared_ptr<Core> keeps_core;  ///< Only in roots.
 
   TaskList commuters;  ///< Waiting for `excluded` to clear. Guarded by Exclusion.
   void* storage = nullptr;

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -49,5 +50,23 @@ class PrivateCopies {
   std::mutex devices_mutex_;
   std::vector<Copy> queues_;  ///< By device, then by queue.
 };
+
+/// The host views for a kernel on a worker. `operands` are nodes. The result lasts until this
+/// thread's next call.
+template <class ModeOf>
+void* const* views_for(unsigned worker, std::span<void* const> operands, ModeOf mode_of) {
+  thread_local std::vector<void*> views;
+  views.assign(operands.begin(), operands.end());
+  for (std::size_t i = 0; i < views.size(); ++i)
+    if (is_private(mode_of(i)))
+      views[i] = &static_cast<Node*>(views[i])->privates->for_worker(worker);
+  return views.data();
+}
+
+inline void* const* views_for(unsigned worker, const TaskNode& task) {
+  if (!task.has(privates)) return task.operands;
+  return views_for(worker, {task.operands, task.use_count},
+                   [&](std::size_t i) { return task.modes()[i]; });
+}
 
 }  // namespace plait::detail

@@ -23,6 +23,12 @@ inline constexpr Queue first_compute_queue = 2;
 inline constexpr Queue first_urgent_queue = 10;
 inline constexpr Queue queue_count = 14;
 
+inline const DeviceEntry* entry_for(const TaskType& type, const Backend& backend) {
+  for (const DeviceEntry& entry : type.devices)
+    if (&entry.backend() == &backend) return &entry;
+  return nullptr;
+}
+
 /// A point in a queue, in the back end's own terms.
 using Event = void*;
 

@@ -1,6 +1,7 @@
 #include "device/timeline.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace plait::detail {
 
@@ -24,6 +25,20 @@ void Timeline::await(Queue queue, Queue other, std::uint64_t ticket) {
   });
 }
 
+Event Timeline::start_timer(Queue queue) {
+  Event start = nullptr;
+  attempt([&](Device& device) { start = device.record_time(queue); });
+  return start;
+}
+
+void Timeline::stop_timer(Queue queue, Event start, Report report) {
+  Event end = start_timer(queue);
+  if (end != nullptr)
+    timers_.push_back({start, end, std::move(report)});
+  else
+    device_.recycle(start);
+}
+
 void Timeline::poll() {
   attempt([&](Device& device) {
     for (QueueState& state : queues_) {
@@ -33,10 +48,24 @@ void Timeline::poll() {
         state.events.pop_front();
       }
     }
+    for (auto timer = timers_.begin(); timer != timers_.end();) {
+      if (!device.finished(timer->end)) {
+        ++timer;
+        continue;
+      }
+      timer->report(device.between(timer->start, timer->end));
+      device.recycle(timer->start);
+      device.recycle(timer->end);
+      timer = timers_.erase(timer);
+    }
   });
 }
 
 void Timeline::abandon() {
+  for (const Timer& timer : std::exchange(timers_, {})) {
+    device_.recycle(timer.start);
+    device_.recycle(timer.end);
+  }
   for (QueueState& state : queues_) {
     for (const Recorded& recorded : state.events) device_.recycle(recorded.event);
     state.events.clear();

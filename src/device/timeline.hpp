@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <deque>
 #include <exception>
+#include <functional>
+#include <vector>
 
 #include "device/device.hpp"
 
@@ -50,6 +52,11 @@ class Timeline {
       await(queue, other, ticket);
   }
 
+  /// Times what goes into a queue between the two calls. `poll` reports it.
+  using Report = std::function<void(std::chrono::nanoseconds)>;
+  [[nodiscard]] Event start_timer(Queue queue);
+  void stop_timer(Queue queue, Event start, Report report);
+
   void poll();
 
   [[nodiscard]] bool reached(Queue queue, std::uint64_t ticket) const {
@@ -79,11 +86,18 @@ class Timeline {
     std::array<std::uint64_t, queue_count> awaited{};  ///< The latest ticket of each other queue.
   };
 
+  struct Timer {
+    Event start;
+    Event end;
+    Report report;
+  };
+
   void await(Queue queue, Queue other, std::uint64_t ticket);
 
   Device& device_;
   unsigned id_;
   std::array<QueueState, queue_count> queues_;
+  std::vector<Timer> timers_;
   std::exception_ptr failure_;
 };
 

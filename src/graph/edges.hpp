@@ -23,6 +23,7 @@ inline bool is_met(const TaskPool& pool, TaskRef edge) {
 inline bool is_ready(const TaskPool& pool, TaskNode& task) {
   const TaskRef* const edges = task.edges();
   std::uint32_t open = task.open_edges.load(std::memory_order_relaxed);
+  if (open == 0) return true;
   while (
       open > 0 &&
       pool.at(edges[open - 1].index()).state.load(std::memory_order_acquire).meets(edges[open - 1]))

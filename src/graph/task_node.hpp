@@ -50,7 +50,7 @@ using TaskRef = TaskWord;
 inline constexpr TaskRef no_task{0};
 
 /// A task with no flag needs nothing but its edges and a CPU worker.
-enum TaskFlag : std::uint16_t {
+enum TaskFlag : std::uint32_t {
   coherent = 1 << 0,     ///< Some of its data may have copies on devices.
   privates = 1 << 1,     ///< It has a reduce or scratch access.
   commutes = 1 << 2,     ///< It has a commute access.
@@ -62,15 +62,20 @@ enum TaskFlag : std::uint16_t {
   held = 1 << 8,         ///< It stands for the program's own access; the closure is a Hold.
   merges = 1 << 9,       ///< It merges the private copies of its operand.
   discards = 1 << 10,    ///< Its operands are about to be freed.
+  extended = 1 << 11,    ///< Extras lie before its closure.
+  teamwork = 1 << 12,    ///< On the CPU, many workers can run it together.
+  recorded = 1 << 13,    ///< Its closure is a Segment.
+  blocking = 1 << 14,    ///< It runs on an I/O thread.
+  spills = 1 << 15,      ///< Some of its data lives in the spill file.
   // These record how far the task has come.
-  excluding = 1 << 11,  ///< It has the data that it commutes on to itself.
-  staged = 1 << 12,     ///< It needs only a CPU worker now.
-  cancelled = 1 << 13,  ///< Its kernel will not run.
+  excluding = 1 << 16,  ///< It has the data that it commutes on to itself.
+  staged = 1 << 17,     ///< It needs only a thread to run on now.
+  cancelled = 1 << 18,  ///< Its kernel will not run.
 };
 
 /// One cache line per task. The rest lies in one run of memory around `operands`:
 ///
-///     closure | operands | modes, name, padding | explicit edges, inferred edges
+///     extras, closure | operands | modes, name, padding | explicit edges, inferred edges
 ///
 /// After submission one thread at a time owns the task. Others read only `state`, `open_edges`
 /// and what never changes.
@@ -85,8 +90,7 @@ struct alignas(64) TaskNode {
   std::uint32_t explicit_edges = 0;
   std::uint32_t number = 0;  ///< Counts the program's submissions, for messages.
   std::int32_t priority = 0;
-  std::uint32_t places = 0;  ///< Bit 0 is the CPU, bit d + 1 device d.
-  std::uint16_t flags = 0;
+  std::uint32_t flags = 0;
   std::uint16_t name_size = 0;
 
   static std::size_t label_bytes(std::size_t uses, std::size_t name) {
@@ -110,8 +114,6 @@ struct alignas(64) TaskNode {
   }
 };
 static_assert(sizeof(TaskNode) == 64);
-
-inline constexpr std::uint32_t cpu_place = 1;
 
 inline std::string describe_task(std::string_view name, std::uint32_t number) {
   return name.empty() ? "task #" + std::to_string(number) : "task '" + std::string(name) + "'";

@@ -59,12 +59,12 @@ class TaskPool {
   /// Every reference below this is to a finished task, which is known without touching it.
   [[nodiscard]] TaskRef horizon() const { return horizon_; }
 
-  /// Visits the tasks that may be unfinished, in submission order.
+  /// Visits the tasks that may be unfinished, in submission order, until `visit` returns false.
   template <class Visit>
   void for_each_recent(Visit visit) const {
     for (const Chunk& chunk : live_)
       for (const TaskNode& task : chunk.tasks)
-        if (task.ref().generation() == chunk.generation) visit(task);
+        if (task.ref().generation() == chunk.generation && !visit(task)) return;
   }
 
  private:

@@ -50,7 +50,7 @@ TaskNode& Batch::add_raw(const TaskSpec& spec) {
 
 TaskNode& Batch::append(TaskNode& task) {
   *std::exchange(last_, &task.next) = &task;
-  eager_ = eager_ || task.has(prioritised | portable | held) ||
+  eager_ = eager_ || task.has(prioritised | portable | held | blocking) ||
            (task.has(light) && (!task.has(internal) || task.has(coherent)));
   return task;
 }
@@ -58,11 +58,12 @@ TaskNode& Batch::append(TaskNode& task) {
 TaskNode& Batch::add(TaskSpec spec) {
   for (const auto& [node, mode] : spec.uses) {
     make_room(*node, mode);
+    if (node->spill != nullptr && (spec.flags & light) == 0) spec.flags |= spills;
     // A later commuter may overtake this one, and take the data to a device.
     if ((node->managed && !is_private(mode)) || mode == Mode::commute) spec.flags |= coherent;
   }
   if ((spec.flags & portable) != 0) spec.flags |= coherent;
-  if ((spec.flags & orders_only) != 0 || (spec.flags & (light | internal | held)) == light)
+  if ((spec.flags & orders_only) != 0 || (spec.flags & (light | internal)) == light)
     spec.flags &= ~unsigned{coherent};
   TaskNode& task = add_raw(spec);
   if ((spec.flags & orders_only) == 0) note_effects(spec);
@@ -72,7 +73,7 @@ TaskNode& Batch::add(TaskSpec spec) {
 void Batch::note_effects(const TaskSpec& spec) {
   const bool on_device = (spec.flags & portable) != 0;
   // Any other task might be skipped, and would then leave its data where it is.
-  const bool surely_on_host = (spec.flags & (internal | held)) != 0;
+  const bool surely_on_host = !on_device && (spec.flags & (internal | held)) != 0;
   for (const auto& [node, mode] : spec.uses) {
     node->quick_modes = 0;
     node->met_device = node->met_device || on_device;

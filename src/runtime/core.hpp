@@ -6,12 +6,19 @@
 
 #include <plait/runtime.hpp>
 
+#include "data/spill.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/throttle.hpp"
 #include "runtime/waits.hpp"
 #include "sched/executor.hpp"
 
 namespace plait::detail {
+
+/// A number that no other runtime or recording has.
+std::uint64_t next_id();
+
+/// Another handle to a node that has one.
+Handle share(Node& node);
 
 /// What a Runtime is. Handles share it, so that one which outlives the runtime finds it closed.
 class Core {
@@ -29,9 +36,11 @@ class Core {
   std::uint32_t submissions = 0;
   std::uint64_t stamp = 0;
   std::atomic<bool> closed{false};
+  std::atomic<unsigned> recorders{0};  ///< Threads that are recording.
   Registry registry;
   Unsettled unsettled;
 
+  const std::unique_ptr<Spill> spill;
   Executor executor;
   Waits waits{*this};
   Throttle throttle{*this};

@@ -31,8 +31,9 @@ std::map<TaskRef, Stuck> stuck_tasks(const TaskPool& pool,
       const auto cause = stuck.find(edge.at(Phase::done));
       if (cause == stuck.end()) continue;
       stuck[task.ref()] = {&task, cause->second.behind};
-      return;
+      break;
     }
+    return true;
   });
   std::erase_if(stuck, [](const auto& entry) { return entry.second.task == nullptr; });
   return stuck;

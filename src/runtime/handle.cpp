@@ -10,6 +10,8 @@
 #include "graph/edges.hpp"
 #include "runtime/batch.hpp"
 #include "runtime/partitions.hpp"
+#include "runtime/recording.hpp"
+#include "runtime/submit.hpp"
 
 namespace plait::detail {
 namespace {
@@ -120,6 +122,11 @@ void drop_unused_partitions(Batch& batch, Node& parent) {
 
 }  // namespace
 
+Handle share(Node& node) {
+  node.references.fetch_add(1, std::memory_order_relaxed);
+  return Handle(&node);
+}
+
 void throw_error(const char* message) { throw Error(message); }
 
 Handle::Handle(const Handle& other) noexcept : node_(other.node_) {
@@ -156,10 +163,36 @@ void Handle::set_reducer(std::shared_ptr<const Reducer> reducer) const {
 
 void Handle::invalidate() const {
   Node& node = in_open_runtime(node_);
+  require_not_recording(*node.core, "invalidate()");
   Batch batch(*node.core);
   make_usable(batch, node, Level::write);
   batch.add_on_host({{&node, Mode::write}});
   node.value = Value::none;
+}
+
+void Handle::prefetch(const Place& place) const {
+  static constexpr TaskType no_kernel;
+  Node& node = in_open_runtime(node_);
+  Executor& executor = node.core->executor;
+  require_not_recording(*node.core, "prefetch()");
+  if (place.backend == nullptr && !place.cpu_only) throw Error("prefetch() needs a place");
+  if (!place.cpu_only)
+    if (const std::string why_not = executor.devices.provide_for(no_kernel, place);
+        !why_not.empty())
+      throw Error("prefetch() cannot run: " + why_not);
+
+  Batch batch(*node.core);
+  Use use{&node, Mode::read};
+  prepare_uses(batch, {&use, 1}, [] { return "prefetch()"; });
+  if (place.cpu_only) return batch.add_on_host({use});
+  Extras extras;
+  extras.place = place;
+  const unsigned flags = executor.placement.foresee(no_kernel, {}, 0, {&use, 1}, false, extras);
+  batch.add({.type = &no_kernel,
+             .uses = {&use, 1},
+             .name = "prefetch",
+             .flags = flags | light | internal,
+             .extras = &extras});
 }
 
 std::vector<Handle> Handle::partition(const void* views, std::size_t count, bool known_good) const {
@@ -188,6 +221,7 @@ std::vector<Handle> Handle::partition(const void* views, std::size_t count, bool
       Node& part = *partition->parts.emplace_back(std::make_unique<Node>(*parent.layout, view(i)));
       part.core = parent.core;
       part.registered = parent.registered;
+      part.spill = parent.spill;
       part.partition = partition.get();
     }
     if (!known_good) check_cut(*partition);
@@ -199,8 +233,7 @@ std::vector<Handle> Handle::partition(const void* views, std::size_t count, bool
 }
 
 HeldAccess::HeldAccess(Core& core, Use use) : hold_(core.waits.acquire(use)) {
-  use.node->references.fetch_add(1, std::memory_order_relaxed);
-  handle_ = Handle(use.node);
+  handle_ = share(*use.node);
 }
 
 HeldAccess::~HeldAccess() { handle_.node()->core->waits.release(*hold_); }

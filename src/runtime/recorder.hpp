@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
-#include <mutex>
+#include <new>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include <plait/task.hpp>
 
@@ -23,7 +24,7 @@ struct TaskSpec {
   unsigned flags = 0;
   std::uint32_t number = 0;
   int priority = 0;
-  std::uint32_t places = cpu_place;
+  Extras* extras = nullptr;              ///< Moved from, if the flags say `extended`.
   std::span<const Task> after = {};      ///< These must be done,
   std::span<const TaskRef> behind = {};  ///< and these at least issued.
 };
@@ -40,15 +41,17 @@ inline constexpr std::size_t longest_name = std::numeric_limits<std::uint16_t>::
   const TaskType& type = *spec.type;
   const std::size_t count = spec.uses.size();
   const std::string_view name = spec.name.substr(0, longest_name);
-  const std::size_t bytes = type.alignment + type.size + count * sizeof(void*) +
+  const std::size_t extras = (spec.flags & extended) != 0 ? sizeof(Extras) : 0;
+  const std::size_t bytes = extras + type.alignment + type.size + count * sizeof(void*) +
                             TaskNode::label_bytes(count, name.size()) +
                             (inferred + spec.after.size() + spec.behind.size()) * sizeof(TaskRef);
   if (!pool.fits(bytes)) [[unlikely]]
     pool.open_chunk(bytes);
 
-  std::byte* closure = pool.next_payload();
+  std::byte* closure = pool.next_payload() + extras;
   closure += -reinterpret_cast<std::uintptr_t>(closure) & (type.alignment - 1);
   if (type.move != nullptr) type.move(closure, spec.closure);
+  if (extras != 0) ::new (closure - extras) Extras(std::move(*spec.extras));
 
   TaskNode& task = pool.next_slot();
   const std::uint64_t generation = pool.generation();
@@ -59,8 +62,8 @@ inline constexpr std::size_t longest_name = std::numeric_limits<std::uint16_t>::
   task.explicit_edges = static_cast<std::uint32_t>(spec.after.size());
   task.number = spec.number;
   task.priority = spec.priority;
-  task.places = spec.places;
-  task.flags = static_cast<std::uint16_t>(spec.flags);
+
+  task.flags = spec.flags;
   task.name_size = static_cast<std::uint16_t>(name.size());
   if (!name.empty()) std::memcpy(task.name(), name.data(), name.size());
 

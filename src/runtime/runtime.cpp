@@ -1,20 +1,17 @@
-#include <bit>
+
 #include <cstdio>
 #include <mutex>
 
 #include <plait/runtime.hpp>
 
 #include "base/settings.hpp"
+#include "graph/edges.hpp"
 #include "runtime/core.hpp"
+#include "runtime/recording.hpp"
 
 namespace plait {
 namespace detail {
 namespace {
-
-std::uint64_t next_id() {
-  static std::atomic<std::uint64_t> count{0};
-  return ++count;
-}
 
 Handle first_handle(std::unique_ptr<Node> node, const std::shared_ptr<Core>& core) {
   node->core = core.get();
@@ -26,8 +23,18 @@ Handle first_handle(std::unique_ptr<Node> node, const std::shared_ptr<Core>& cor
 
 }  // namespace
 
+std::uint64_t next_id() {
+  static std::atomic<std::uint64_t> count{0};
+  return ++count;
+}
+
 Core::Core(const Config& complete_config)
-    : config(complete_config), id(next_id()), executor(config, submit_lock) {}
+    : config(complete_config),
+      id(next_id()),
+      spill(config.host_memory == 0
+                ? nullptr
+                : std::make_unique<Spill>(config.spill_directory, config.host_memory)),
+      executor(config, submit_lock) {}
 
 void Core::close() noexcept {
   waits.release_all();
@@ -47,6 +54,7 @@ void Core::close() noexcept {
     if (closed) break;
   }
   executor.stop();
+  executor.models.save();
 }
 
 }  // namespace detail
@@ -62,10 +70,33 @@ void Runtime::wait() { core_->waits.all(true); }
 void Runtime::drain() { core_->waits.all(false); }
 void Runtime::wait(Task task) { core_->waits.one(task); }
 
+Group Runtime::group() {
+  Group made{std::make_shared<detail::GroupState>()};
+  made.state->runtime = core_->id;
+  return made;
+}
+
+void Runtime::cancel(Task task) {
+  detail::require_not_recording(*core_, "cancel()");
+  if (task.id == 0) return;
+  if (task.runtime != core_->id)
+    throw Error("cancel() got a task of another runtime or of a recording");
+  const detail::TaskRef ref(task.id);
+  if (!is_met(core_->executor.pool, ref)) core_->executor.failures.cancel(ref);
+}
+
+void Runtime::cancel(const Group& group) {
+  detail::require_not_recording(*core_, "cancel()");
+  if (!group.state || group.state->runtime != core_->id)
+    throw Error("cancel() got a group that is empty or of another runtime");
+  group.state->cancelled = true;
+}
+
 unsigned Runtime::cpu_workers() const { return core_->config.cpu_workers; }
 
 unsigned Runtime::start(const Backend& backend) {
-  return static_cast<unsigned>(std::popcount(core_->executor.devices.start(backend)));
+  detail::Devices& devices = core_->executor.devices;
+  return devices.require(devices.family(backend));
 }
 
 detail::Handle Runtime::adopt_view(const detail::ErasedLayout& layout, const void* view) {
@@ -77,7 +108,7 @@ detail::Handle Runtime::adopt_view(const detail::ErasedLayout& layout, const voi
 }
 
 detail::Handle Runtime::create_like(const detail::ErasedLayout& layout, const void* shape) {
-  auto node = detail::Node::like(layout, shape);
+  auto node = detail::Node::like(layout, shape, core_->spill.get());
   node->value = detail::Value::none;
   return detail::first_handle(std::move(node), core_);
 }

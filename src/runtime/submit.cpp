@@ -1,9 +1,12 @@
 #include "runtime/submit.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 #include "data/private_copies.hpp"
 #include "runtime/partitions.hpp"
+#include "runtime/recording.hpp"
+#include "sched/segment.hpp"
 
 namespace plait::detail {
 namespace {
@@ -16,8 +19,8 @@ Level level_for(Mode mode) { return changes_value(mode) ? Level::write : Level::
 
 /// Lets later tasks on the node take the quick path, as far as its state allows.
 void update_quick_modes(Node& node) {
-  if (node.managed || node.value != Value::full || node.order.is_group(Mode::reduce) ||
-      node.order.is_group(Mode::commute))
+  if (node.managed || node.spill != nullptr || node.value != Value::full ||
+      node.order.is_group(Mode::reduce) || node.order.is_group(Mode::commute))
     return;
   const Level level = usable_level(node);
   if (level >= Level::read) node.quick_modes = bit(Mode::read);
@@ -41,9 +44,7 @@ const std::shared_ptr<const Reducer>& reducer_for(const Node& node) {
 void combine_modes(Core& core, std::span<Use> uses, const std::function<std::string()>& who) {
   const std::uint64_t stamp = ++core.stamp;
   for (auto& [node, mode] : uses) {
-    if (node == nullptr) throw Error(who() + " uses an empty handle");
-    if (node->core != &core) throw Error(who() + " uses a handle of another runtime");
-    if (mode > Mode::scratch) throw Error(who() + " has an access with an unknown mode");
+    check_handle(core, {node, mode}, who);
     if (mode == Mode::scratch) continue;
     if (node->stamp != stamp) {
       node->stamp = stamp;
@@ -65,6 +66,14 @@ void combine_modes(Core& core, std::span<Use> uses, const std::function<std::str
 }
 
 }  // namespace
+
+void check_handle(const Core& core, Use use, const std::function<std::string()>& who) {
+  if (use.node == nullptr) throw Error(who() + " uses an empty handle");
+  if (use.node->core != &core) throw Error(who() + " uses a handle of another runtime");
+  if (use.mode > Mode::scratch) throw Error(who() + " has an access with an unknown mode");
+  if (is_private(use.mode) && use.node->layout->pack != nullptr)
+    throw Error(who() + " asks for a private copy of data that has another form on devices");
+}
 
 unsigned prepare_uses(Batch& batch, std::span<Use> uses, const std::function<std::string()>& who) {
   Core& core = batch.core();
@@ -94,27 +103,69 @@ unsigned prepare_uses(Batch& batch, std::span<Use> uses, const std::function<std
   return flags;
 }
 
+const TaskOptions& options_of(const Submission& submission) {
+  static const TaskOptions defaults;
+  return submission.options != nullptr ? *submission.options : defaults;
+}
+
+std::string check_place(Core& core, const Submission& submission) {
+  const TaskType& type = *submission.type;
+  const TaskOptions& options = options_of(submission);
+  if (options.group.state && options.group.state->runtime != core.id)
+    return "its group is of another runtime";
+  if (type.run == nullptr && type.devices.empty()) return {};
+  if (!options.on.cpu_only)
+    return type.run != nullptr && options.on.backend == nullptr
+               ? ""
+               : core.executor.devices.provide_for(type, options.on);
+  if (type.run == nullptr) return "it is tied to the CPU, but its kernel has no CPU implementation";
+  if (options.on.blocks &&
+      (type.items != nullptr || std::any_of(submission.uses.begin(), submission.uses.end(),
+                                            [](const Use& use) { return is_private(use.mode); })))
+    return "an I/O task can have no range, and no reduce or scratch access";
+  return {};
+}
+
 namespace {
 
-[[gnu::noinline]] Task submit_with_care(Core& core, const Submission& submission) {
-  static const TaskOptions defaults;
-  const TaskOptions& options = submission.options != nullptr ? *submission.options : defaults;
+/// The flags that follow from the task alone.
+unsigned describe_needs(const TaskType& type, const TaskOptions& options, bool is_segment,
+                        Extras& extras) {
+  unsigned flags = 0;
+  if (options.priority != 0) flags |= prioritised;
+  if (options.on.blocks) flags |= blocking;
+  if (is_segment) flags |= recorded;
+  if (type.run != nullptr && (is_segment || type.items != nullptr)) flags |= teamwork;
+  if (type.run == nullptr && type.devices.empty() && !options.prologue && !options.epilogue)
+    flags |= light;
+  if (options.group.state || options.prologue || options.epilogue) {
+    extras.attachments = std::make_unique<Attachments>(
+        Attachments{options.group.state, options.prologue, options.epilogue});
+    flags |= extended;
+  }
+  extras.place = options.on;
+  return flags;
+}
+
+}  // namespace
+
+Task submit_with_care(Core& core, const Submission& submission, const Segment* segment) {
+  const TaskOptions& options = options_of(submission);
   const TaskType& type = *submission.type;
+  Placement& placement = core.executor.placement;
+  Extras extras;
   TaskSpec spec{.type = &type,
                 .closure = submission.closure,
                 .uses = submission.uses,
                 .name = options.name.empty() ? submission.name : options.name,
+                .flags = describe_needs(type, options, segment != nullptr, extras),
                 .priority = options.priority,
+                .extras = &extras,
                 .after = options.after};
-  if (options.priority != 0) spec.flags |= prioritised;
-
-  // Starting a device takes long, so it comes before the lock.
-  std::string why_not;
-  if (type.run == nullptr && type.devices.empty())
-    spec.flags |= light;
-  else
-    spec.places = core.executor.devices.places(type, options.on, why_not);
-  if (spec.places > cpu_place) spec.flags |= portable;
+  const std::string why_not = check_place(core, submission);
+  const bool needs_placing =
+      !type.devices.empty() && !options.on.cpu_only && why_not.empty() &&
+      (type.run == nullptr || options.on.backend != nullptr || placement.has_devices_for(type));
 
   TaskRef ref = no_task;
   bool check_room = false;
@@ -124,12 +175,19 @@ namespace {
     const std::function<std::string()> who = [&spec] {
       return describe_task(spec.name, spec.number);
     };
-    if (spec.places == 0) throw Error(who() + " cannot run: " + why_not);
+    if (!why_not.empty()) throw Error(who() + " cannot run: " + why_not);
     for (const Task& before : options.after)
       if (before.id != 0 && before.runtime != core.id)
-        throw Error(who() + " comes after a task of another runtime");
+        throw Error(who() + " comes after a task of another runtime or of a recording");
 
     spec.flags |= prepare_uses(batch, submission.uses, who);
+    if (needs_placing) {
+      const std::size_t items = segment != nullptr      ? segment->items()
+                                : type.items != nullptr ? type.items(submission.closure)
+                                                        : 0;
+      spec.flags |= placement.foresee(type, submission.name, items, submission.uses,
+                                      (spec.flags & teamwork) != 0, extras);
+    }
     ref = batch.add(spec).ref();
     ++core.submissions;
     for (const Use& use : submission.uses) update_quick_modes(*use.node);
@@ -138,6 +196,8 @@ namespace {
   if (check_room) core.throttle.wait_for_room();
   return {ref.bits(), core.id};
 }
+
+namespace {
 
 /// Returns false if that is not possible on the quick path.
 [[gnu::noinline]] bool shorten_readers(Executor& executor, AccessOrder& order) {
@@ -148,9 +208,10 @@ namespace {
 
 /// Whether the task is one for the CPU that asks for nothing but a name.
 bool is_plain(const TaskType& type, const TaskOptions* options) {
-  if (type.run == nullptr) return false;
+  if (type.run == nullptr || type.items != nullptr) return false;
   if (options == nullptr) return type.devices.empty();
   return options->priority == 0 && options->after.empty() && options->on.backend == nullptr &&
+         !options->on.blocks && !options->group.state && !options->prologue && !options->epilogue &&
          (type.devices.empty() || options->on.cpu_only);
 }
 
@@ -164,6 +225,9 @@ Task Runtime::enter(const detail::Submission& submission) {
   detail::Core& core = *core_;
   detail::Executor& executor = core.executor;
   const TaskOptions* const options = submission.options;
+  if (core.recorders.load(std::memory_order_relaxed) != 0) [[unlikely]] {
+    if (const auto kept = try_to_record(core, submission)) return *kept;
+  }
   if (!detail::is_plain(*submission.type, options))
     return detail::submit_with_care(core, submission);
 

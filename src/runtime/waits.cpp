@@ -7,6 +7,7 @@
 #include "graph/edges.hpp"
 #include "runtime/batch.hpp"
 #include "runtime/partitions.hpp"
+#include "runtime/recording.hpp"
 #include "runtime/submit.hpp"
 
 namespace plait::detail {
@@ -21,6 +22,7 @@ constexpr Duration longest_check = std::chrono::seconds(1);
 }  // namespace
 
 void Waits::require_outside_task(const char* call) const {
+  require_not_recording(core_, call);
   if (core_.executor.is_own_thread())
     throw Error(std::string("a task called ") + call +
                 ", which blocks; submit the rest of its work as another task");
@@ -74,10 +76,11 @@ bool Waits::settle() {
         return node->away || node->order.is_group(Mode::reduce);
       }))
     return false;
-  const std::lock_guard lock(core_.executor.coherence.mutex);
+  const std::lock_guard lock(core_.executor.coherence.lock);
   while (!nodes.empty()) {
     Node& node = *nodes.back();
     Coherence::give_back(node);
+    node.demand.store(0, std::memory_order_relaxed);
     node.managed = false;
     core_.unsettled.remove(node);
   }
@@ -101,6 +104,7 @@ void Waits::all(bool give_back) {
     for (Node* node : failures.poisoned()) batch.merge_reduction(*node);
     if (!progress.all_finished() || (give_back && !settle())) continue;
     core_.throttle.reset();
+    core_.executor.placement.end_phase();
     if (const auto error = failures.take()) throw TaskError(*error);
     return;
   }
@@ -129,15 +133,16 @@ void Waits::await(const std::shared_ptr<Hold>& hold, const char* call) {
 
 void Waits::throw_failure(const std::string& consequence) {
   const auto error = core_.executor.failures.error();
-  // Another thread's wait() may have taken the details.
-  if (!error) throw TaskError(consequence + ": a task failed", nullptr);
+  // Or another thread's wait() has taken the details.
+  if (!error) throw TaskError(consequence + ": a task was cancelled", nullptr);
   throw TaskError(consequence + ": " + error->what(), error->cause());
 }
 
 void Waits::one(Task task) {
   require_outside_task("wait(task)");
   if (task.id == 0) return;
-  if (task.runtime != core_.id) throw Error("wait(task) got a task of another runtime");
+  if (task.runtime != core_.id)
+    throw Error("wait(task) got a task of another runtime or of a recording");
   const TaskRef ref(task.id);
   Executor& executor = core_.executor;
   if (!is_met(executor.pool, ref)) {

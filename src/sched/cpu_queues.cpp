@@ -22,7 +22,17 @@ constexpr std::uint64_t solo_batch = 256;
 }  // namespace
 
 CpuQueues::CpuQueues(std::span<Worker> workers, SpinLock& submit_lock, Progress& progress)
-    : sleep(submit_lock, [this] { return has_work(); }), workers_(workers), progress_(progress) {}
+    : sleep(submit_lock, [this] { return has_work(); }), workers_(workers), progress_(progress) {
+  invitation.flags = staged | teamwork;
+}
+
+void CpuQueues::gather_team(Worker& self) {
+  if (self.solo) leave_solo(self, false);
+  if (const Worker* other = sleep.solo()) sleep.end_solo(*other);
+  if (invitations_.fetch_add(1, std::memory_order_release) == self.invitations_seen)
+    ++self.invitations_seen;
+  sleep.recruit();
+}
 
 bool CpuQueues::has_work() const {
   return shared.top() != ReadyHeap::Top::none || inbox.size() != 0 ||
@@ -50,6 +60,8 @@ TaskNode* CpuQueues::take_new(Worker& self) {
 }
 
 TaskNode* CpuQueues::look_around(Worker& self) {
+  const std::uint64_t invitations = invitations_.load(std::memory_order_acquire);
+  if (std::exchange(self.invitations_seen, invitations) != invitations) return &invitation;
   if (TaskNode* task = shared.pop(ReadyHeap::Top::normal)) return task;
   if (TaskNode* task = take_new(self)) return task;
   for (std::size_t i = 1, victim = self.id; i < workers_.size(); ++i) {
@@ -99,6 +111,10 @@ TaskNode* CpuQueues::find(Worker& self) {
     if (TaskNode* task = find_alone(self)) return task;
   }
   if (TaskNode* task = try_find(self)) return task;
+  // A whole team counting itself in and out as searchers would take longer than a short loop.
+  if (std::exchange(self.was_in_team, false))
+    for (const auto until = Clock::now() + yield_after; Clock::now() < until; relax())
+      if (TaskNode* task = try_find(self)) return task;
   // Summing the counts would disturb busy workers, so the last to run out of work does it.
   if (sleep.begin_search() >= workers_.size()) progress_.report();
   while (!sleep.is_stopping()) {

@@ -24,6 +24,10 @@ class CpuQueues {
   /// Ready tasks that have a priority, or that no worker's own queue could take.
   ReadyHeap shared;
 
+  /// What a worker finds when a team is gathering. It can sit in many queues at once.
+  TaskNode invitation;
+  void gather_team(Worker& self);
+
   /// The caller owes `sleep.notify()`.
   void push(Worker& self, TaskNode& task) {
     if (!self.queue.push(&task)) shared.push(task);
@@ -59,6 +63,7 @@ class CpuQueues {
   std::span<Worker> workers_;
   Progress& progress_;
   alignas(apart) std::atomic<Clock::time_point> next_look_{};
+  alignas(apart) std::atomic<std::uint64_t> invitations_{0};
 };
 
 }  // namespace plait::detail

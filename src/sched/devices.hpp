@@ -2,65 +2,80 @@
 
 #include <array>
 #include <atomic>
-#include <cstdint>
-#include <exception>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include <plait/config.hpp>
 
-#include "graph/task_node.hpp"
+#include "device/device.hpp"
 
 namespace plait::detail {
 
 class Driver;
 class Executor;
 
-/// The devices of one runtime: it starts a back end's at first need, and places tasks on them.
+/// One back end, as one runtime sees it. Nothing of it is touched before it is needed.
+struct Family {
+  const Backend* backend = nullptr;
+  std::string name;
+  unsigned known_kinds = 0;  ///< Those that earlier runs have timed.
+  Family* earlier = nullptr;
+
+  std::atomic<bool> offered{false};  ///< The devices that suit automatic placement have started.
+  std::atomic<bool> required{
+      false};                     ///< All have started that a task tied to the back end may use.
+  std::atomic<float> forgone{0};  ///< Nanoseconds that starting it would have saved so far.
+
+  // Guarded by the mutex of Devices.
+  bool probed = false;
+  BackendInfo info;
+  std::vector<bool> tried;
+};
+
+/// Starts the devices of one runtime, each at first need.
 class Devices {
  public:
+  static constexpr unsigned most = 32;
+
   Devices(Executor& executor, const Config& config);
   ~Devices();
 
   void stop();
 
-  /// Starts the back end if need be, and returns its devices as bits of `TaskNode::places`.
-  std::uint32_t start(const Backend& backend) { return started(backend).places; }
+  Family& family(const Backend& backend);
 
-  /// Where a new task may run. Returns 0 if nowhere, and says why.
-  std::uint32_t places(const TaskType& type, const Place& place, std::string& why_not);
+  /// Starts the devices that have neither the CPU's cores nor a card that another back end drives.
+  void offer(Family& family);
+  /// Starts all devices, but for CPU devices if there are others. Returns how many run.
+  unsigned require(Family& family);
 
-  struct Choice {
-    Driver* driver = nullptr;            ///< Null for the CPU.
-    std::exception_ptr error = nullptr;  ///< Set if it can run nowhere.
-  };
-  /// Picks, among the devices that can hold a ready task's data, the one that has most of it.
-  Choice choose(const TaskNode& task);
+  /// Starts what a task needs that cannot run on the CPU, or may not. Returns why it can run
+  /// nowhere, or an empty string.
+  std::string provide_for(const TaskType& type, const Place& place);
 
+  [[nodiscard]] std::span<const std::unique_ptr<Driver>> drivers() const {
+    return {drivers_.data(), count_.load(std::memory_order_acquire)};
+  }
   [[nodiscard]] Driver& driver(unsigned device) const { return *drivers_[device]; }
-  [[nodiscard]] bool any_started() const { return count_.load(std::memory_order_relaxed) != 0; }
+
+  /// Whether a started device can run the task.
+  [[nodiscard]] bool serves(const TaskType& type, const Place& place) const;
 
  private:
-  struct Started {
-    const Backend* backend = nullptr;
-    std::string name;
-    std::uint32_t places = 0;
-    std::array<std::uint32_t, 31> place_of{};  ///< By the back end's own index.
-    std::string why_absent;
-    const Started* earlier = nullptr;
-  };
-
-  const Started& started(const Backend& backend);
-  const Started& open(const Backend& backend);
+  void probe(Family& family) const;
+  void open(Family& family, std::size_t index);
+  [[nodiscard]] bool is_automatic(const Family& family, const DeviceInfo& device) const;
+  [[nodiscard]] unsigned count(const Family& family) const;
 
   Executor& executor_;
-  Config config_;
+  const Config& config_;
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Started>> backends_;
-  std::atomic<const Started*> latest_{nullptr};  ///< The same, as a list that needs no lock.
-  std::array<std::unique_ptr<Driver>, 31> drivers_;
+  std::vector<std::unique_ptr<Family>> families_;
+  std::atomic<Family*> latest_{nullptr};  ///< The same, as a list that needs no lock.
+  std::array<std::unique_ptr<Driver>, most> drivers_;
   std::atomic<unsigned> count_{0};
 };
 

@@ -12,16 +12,37 @@
 
 #include "base/signal.hpp"
 #include "sched/executor.hpp"
+#include "sched/queue_picker.hpp"
 
 namespace plait::detail {
 
-/// The thread that feeds one device.
+struct DeviceFacts {
+  Place place;
+  std::string name;
+  std::string bus_id;
+  Kind kind;
+  bool automatic;  ///< It takes tasks that could go elsewhere too.
+  std::size_t capacity;
+
+  /// A task with no kernel at all is a prefetch.
+  [[nodiscard]] bool suits(const TaskType& type, const Place& wanted) const {
+    if (wanted.backend != nullptr &&
+        (wanted.backend != place.backend || (wanted.index >= 0 && wanted.index != place.index)))
+      return false;
+    return (type.run == nullptr && type.devices.empty()) ||
+           entry_for(type, *place.backend) != nullptr;
+  }
+};
+
+/// The threads that feed one device.
 ///
-/// It enqueues a task's copies and its kernel, and at once releases the successors: coherence
-/// orders them on the device. So it runs ahead of the device, by a bounded number of tasks.
+/// They enqueue a task's copies and its kernel, and at once release the successors: coherence
+/// orders those on the device. So they run ahead of the device, by a bounded number of tasks.
+/// One thread is enough for bare launches. Library calls can take longer on the host than on the
+/// device, and then more threads join in.
 class Driver {
  public:
-  Driver(Executor& executor, Site& site, const Backend& backend, std::string name);
+  Driver(Executor& executor, Site& site, DeviceFacts given);
 
   void stop();
 
@@ -30,59 +51,58 @@ class Driver {
   /// Dispatches a task again once this device has reached the mark.
   void park(TaskNode& task, Mark until);
 
-  [[nodiscard]] std::size_t capacity() const { return capacity_; }
-  [[nodiscard]] std::ptrdiff_t load() const { return load_.load(std::memory_order_relaxed); }
+  [[nodiscard]] unsigned id() const { return id_; }
   [[nodiscard]] bool is_lost() const { return lost_.load(std::memory_order_acquire); }
 
   /// Why the device does not take a task with this much data.
   [[nodiscard]] std::exception_ptr refusal(std::size_t bytes) const;
 
+  const DeviceFacts facts;
+  std::atomic<std::int64_t> backlog{0};  ///< Predicted nanoseconds of the tasks not yet done.
+
  private:
+  friend class Launcher;
+
   struct Waiter {
     TaskNode* task;
     bool launched;  ///< It is done at its ticket; otherwise it is parked.
   };
-  struct Parked {
-    TaskNode* task;
-    Mark until;
-  };
 
-  void drive();
-  void issue(TaskNode& task);
-  [[nodiscard]] Queue choose_queue(const TaskNode& task) const;
-  bool prepare(TaskNode& task, Queue queue, std::unique_lock<std::mutex>& lock);
-  void launch(TaskNode& task, Queue queue, std::unique_lock<std::mutex>& lock);
-  void turn_away(TaskNode& task);
-  [[nodiscard]] bool supersedes(Queue queue) const;
-  bool collect(bool record_all);
+  void lead();
+  void assist();
+  TaskNode* next_task();
+  [[nodiscard]] bool launches_are_slow() const;
+  void call_assistants();
+  /// Ends the tasks that the device has finished, and resumes parked ones. Returns whether any
+  /// were.
+  bool collect(Lane& lane);
+  void complete(TaskNode& task, Lane& lane);
   void abandon();
 
   Executor& executor_;
   Site& site_;
-  const Backend& backend_;
-  std::string name_;
-  std::size_t capacity_;
+  unsigned id_;
 
   ReadyHeap ready_;
   Signal signal_;
-  SpinLock parked_lock_;
-  std::vector<Parked> parked_;
-  std::atomic<std::ptrdiff_t> load_{0};  ///< Tasks pushed and not yet done.
+  Signal assistants_signal_;
+  std::atomic<std::size_t> in_flight_{0};
+  std::atomic<std::size_t> waiting_{0};
+  std::atomic<Duration::rep> launch_time_{0};  ///< A running mean.
   std::atomic<bool> stopping_{false};
   std::atomic<bool> lost_{false};
   std::exception_ptr loss_;  ///< Set before `lost_`.
 
-  // The thread's own.
-  Lane lane_;
-  std::array<std::multimap<std::uint64_t, Waiter>, queue_count> waiters_;  ///< By ticket.
-  std::size_t waiting_ = 0;
-  std::size_t in_flight_ = 0;
-  std::vector<Use> uses_;  ///< Of the task in hand, with private copies resolved.
-  std::array<std::vector<Use>, queue_count> last_uses_;
-  std::vector<void*> views_;
-  std::vector<Waiter> due_;
+  /// One task at a time gets its memory, or two could evict each other's data without end.
+  /// It is taken before the lock of Coherence.
+  SpinLock reserving_;
 
-  std::thread thread_;
+  // Guarded by the lock of Coherence.
+  QueuePicker queues_;
+  std::array<std::multimap<std::uint64_t, Waiter>, queue_count> waiters_;  ///< By ticket.
+
+  std::vector<std::thread> assistants_;
+  std::thread leader_;
 };
 
 }  // namespace plait::detail

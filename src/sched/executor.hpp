@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <exception>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "data/coherence.hpp"
@@ -10,15 +11,20 @@
 #include "graph/task_pool.hpp"
 #include "sched/cpu_queues.hpp"
 #include "sched/devices.hpp"
+#include "sched/extras.hpp"
 #include "sched/failures.hpp"
 #include "sched/hold.hpp"
+#include "sched/io_pool.hpp"
+#include "sched/models.hpp"
+#include "sched/placement.hpp"
+#include "sched/team.hpp"
 
 namespace plait::detail {
 
 /// What one thread has in hand while it ends tasks and passes their successors on.
 struct Lane {
   Worker* worker = nullptr;
-  TaskNode* next = nullptr;  ///< A worker runs this one without queueing it.
+  TaskNode* next = nullptr;  ///< A worker takes this one without queueing it.
   TaskList ready;            ///< To be dispatched; a list, so that long chains need no recursion.
   bool queued = false;       ///< Workers are yet to be notified.
 
@@ -28,11 +34,11 @@ struct Lane {
   std::uint64_t finished = 0;
 };
 
-/// Takes tasks from submission to their end: it owns the threads, and decides what happens next
-/// to a task whose edges are met.
+/// Takes tasks from submission to their end. It owns the threads; executor.cpp is what workers do
+/// with every task, and dispatch.cpp decides what happens next to one that has flags.
 class Executor {
  public:
-  Executor(const Config& config, SpinLock& submit_lock);
+  Executor(const Config& config, SpinLock& lock);
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
   ~Executor() { stop(); }
@@ -48,36 +54,61 @@ class Executor {
   void start(TaskList tasks);
   void release(Hold& hold);
 
-  // For drivers. Each leaves work in the lane, which `flush` completes.
-  void dispatch(TaskNode& task, Lane& lane);
+  // These leave work in the lane, which `pass_on` or `flush` completes.
+
+  /// Ends a task without its kernel, and fails it if there is a cause.
   void cancel(TaskNode& task, const std::exception_ptr& cause, Lane& lane);
   /// Returns whether tasks remain that wait for this one to be done.
   bool mark_issued(TaskNode& task, Lane& lane);
+  /// Ends a task whose kernel has run on the host. `start` counts if the task is timed.
+  void conclude(TaskNode& task, bool succeeded, Clock::time_point start, Lane& lane);
   void finish(TaskNode& task, Lane& lane);
+
   void pass_on(Lane& lane);
+  /// Leaves all that a worker has in hand to others.
+  void set_aside(Lane& lane);
   void flush(Lane& lane);
 
+  SpinLock& submit_lock;
   std::vector<Worker> workers;
   TaskPool pool;
   Progress progress{workers};
   CpuQueues cpu;
   Failures failures;
+  Models models;
   Coherence coherence;
   Devices devices;
+  Placement placement;
 
  private:
   void work(Worker& self);
   void run(TaskNode& task, Lane& lane);
   bool await_or_hang(TaskNode& task, Lane& lane);
-  void call_kernel(TaskNode& task, Worker& self);
-  bool stage_on_host(TaskNode& task);
-  void grant(TaskNode& task, Lane& lane);
   void end(TaskNode& task, Lane& lane);
   void wake(TaskList waiters, Lane& lane);
-  void offer(TaskNode& task, Lane& lane);
   void return_slots(Lane& lane);
 
+  void offer(TaskNode& task, Lane& lane) {
+    if (lane.worker == nullptr || task.has(prioritised)) {
+      cpu.shared.push(task);
+      lane.queued = true;
+    } else if (TaskNode* const later = std::exchange(lane.next, &task)) {
+      cpu.push(*lane.worker, *later);
+      lane.queued = true;
+    }
+  }
+
+  void dispatch(TaskNode& task, Lane& lane);
+  bool stage_on_host(TaskNode& task, Lane& lane);
+  void grant(TaskNode& task, Lane& lane);
+  void run_staged(TaskNode& task, Lane& lane);
+  void run_blocking(TaskNode& task);
+  /// Ends a held task, which was counted when it was granted.
+  void end_held(TaskNode& task, Lane& lane);
+
   Exclusion exclusion_;
+  Team team_;
+  IoPool io_{[this](TaskNode& task) { run_blocking(task); }};
   std::vector<std::thread> threads_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "sched/extras.hpp"
+
 namespace plait::detail {
 namespace {
 
@@ -24,8 +26,20 @@ std::string counted(std::uint64_t count, const char* one, const char* many) {
 
 }  // namespace
 
-bool Failures::lacks_input(const TaskNode& task) {
+void Failures::cancel(TaskRef task) {
+  const std::lock_guard lock(mutex_);
+  cancelled_.insert(task);
+  any_cancelled_.store(true, std::memory_order_relaxed);
+  any_.store(true, std::memory_order_relaxed);
+}
+
+bool Failures::must_skip(const TaskNode& task) {
+  if (const GroupState* group = group_of(task); group != nullptr && group->cancelled) return true;
   if (!any() || task.has(orders_only)) return false;
+  if (any_cancelled_.load(std::memory_order_relaxed)) {
+    const std::lock_guard lock(mutex_);
+    if (cancelled_.contains(task.ref())) return true;
+  }
   for (std::uint32_t i = 0; i < task.use_count; ++i) {
     const auto [node, mode] = task.use(i);
     if (needs_value(mode) && node->poisoned.load(std::memory_order_relaxed)) return true;
@@ -37,12 +51,13 @@ bool Failures::lacks_input(const TaskNode& task) {
 
 bool Failures::examine(const TaskNode& task) {
   if (task.has(orders_only)) return true;
-  if (!lacks_input(task)) {
-    for (std::uint32_t i = 0; i < task.use_count; ++i)
+  if (!must_skip(task)) {
+    for (std::uint32_t i = 0; any() && i < task.use_count; ++i)
       if (task.use(i).mode == Mode::write) forget(*task.use(i).node);
     return true;
   }
   const std::lock_guard lock(mutex_);
+  any_.store(true, std::memory_order_relaxed);
   poison_outputs(task);
   if (task.has(internal)) return true;
   list(task.ref());
@@ -84,7 +99,13 @@ void Failures::note(TaskRef order, std::string what, const std::exception_ptr& c
 
 void Failures::fail_in_flight(const TaskNode& task, const std::exception_ptr& cause) {
   const std::lock_guard lock(mutex_);
-  note(task.ref(), describe(task) + " failed", cause);
+  try {
+    std::rethrow_exception(cause);
+  } catch (const StepFailure& step) {
+    note(task.ref(), step.task + " failed", step.cause);
+  } catch (...) {
+    note(task.ref(), describe(task) + " failed", cause);
+  }
   list(task.ref());
   ++failed_;
 }
@@ -97,7 +118,7 @@ void Failures::fail(const TaskNode& task, const std::exception_ptr& cause) {
 
 void Failures::lose(Node& node, const std::exception_ptr& cause) {
   const std::lock_guard lock(mutex_);
-  note(TaskRef(~std::uint64_t{0}), "data was lost with its device", cause);
+  note(TaskRef(~std::uint64_t{0}), "data was lost", cause);
   poison(node);
 }
 
@@ -113,8 +134,8 @@ std::optional<TaskError> Failures::error() {
 }
 
 std::optional<TaskError> Failures::take() {
+  if (!any()) return std::nullopt;
   auto result = error();
-  if (!result) return result;
   const std::lock_guard lock(mutex_);
   for (Node* node : poisoned_) {
     node->poisoned.store(false, std::memory_order_relaxed);
@@ -125,6 +146,8 @@ std::optional<TaskError> Failures::take() {
   }
   poisoned_.clear();
   tasks_.clear();
+  cancelled_.clear();
+  any_cancelled_.store(false, std::memory_order_relaxed);
   first_cause_ = nullptr;
   failed_ = skipped_ = 0;
   any_.store(false, std::memory_order_relaxed);

@@ -5,6 +5,7 @@
 #include <exception>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -17,17 +18,28 @@
 
 namespace plait::detail {
 
+/// Thrown through a segment, so that the error names the recorded task.
+struct StepFailure {
+  std::string task;
+  std::exception_ptr cause;
+};
+
 /// What has failed since the program last heard of it, and what follows from that.
 ///
 /// A failed task poisons the data that it changes. A task that needs poisoned data, or that was
-/// told to come after a failed task, is skipped and counts as failed in turn.
+/// told to come after a failed task, is skipped and counts as failed in turn. A cancelled task is
+/// skipped in the same way, but is no error.
 class Failures {
  public:
   /// While this is false, nothing else here needs to be called for a task that succeeds.
   [[nodiscard]] bool any() const { return any_.load(std::memory_order_relaxed); }
 
   /// Decides whether a ready task runs.
-  bool admit(const TaskNode& task) { return !any() || examine(task); }
+  bool admit(const TaskNode& task) { return (!any() && !task.has(extended)) || examine(task); }
+  /// The same question, without consequences.
+  [[nodiscard]] bool must_skip(const TaskNode& task);
+
+  void cancel(TaskRef task);
 
   /// The task threw, or cannot run.
   void fail(const TaskNode& task, const std::exception_ptr& cause);
@@ -37,7 +49,6 @@ class Failures {
   void lose(Node& node, const std::exception_ptr& cause);
 
   [[nodiscard]] bool has_failed(TaskRef task);
-  [[nodiscard]] bool lacks_input(const TaskNode& task);
 
   /// Before a node is freed.
   void forget(Node& node);
@@ -65,6 +76,8 @@ class Failures {
   std::uint64_t failed_ = 0;
   std::uint64_t skipped_ = 0;
   std::unordered_set<Node*> poisoned_;
+  std::set<TaskRef> cancelled_;
+  std::atomic<bool> any_cancelled_{false};
   /// A bit for each failed or skipped task, since there can be millions.
   std::unordered_map<std::uint64_t, std::uint64_t> tasks_;
 };

@@ -27,6 +27,11 @@ void Sleep::wake_searcher() {
   if (searching_.load() == 0) wake_last(std::move(lock));
 }
 
+void Sleep::recruit() {
+  for (int i = 0; i < 2 && sleeping_.load(std::memory_order_relaxed) != 0; ++i)
+    wake_last(std::unique_lock(mutex_));
+}
+
 void Sleep::hand_over() {
   store_load_fence();
   if (!asked_.load(std::memory_order_relaxed)) asked_.store(true, std::memory_order_relaxed);

@@ -42,6 +42,9 @@ class Sleep {
     notify();
   }
 
+  /// Wakes two sleepers, whoever is searching. Each that finds a lane does the same.
+  void recruit();
+
   /// Returns about how many workers are idle now.
   unsigned begin_search() { return searching_.fetch_add(1) + 1 + sleeping_.load(); }
   void end_search();

@@ -24,6 +24,8 @@ struct Worker {
   // The worker's own.
   alignas(apart) unsigned id = 0;
   bool solo = false;  ///< As far as it knows; the watchdog may have ended it.
+  bool was_in_team = false;
+  std::uint64_t invitations_seen = 0;
   GrainMeter meter;
 };
 

@@ -1,0 +1,118 @@
+#include "data/spill.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <cstdlib>
+#include <system_error>
+#include <utility>
+
+#include <plait/error.hpp>
+
+#include "data/node.hpp"
+
+namespace plait::detail {
+namespace {
+
+std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+std::size_t whole_pages(std::size_t bytes) {
+  return (bytes + page_size() - 1) / page_size() * page_size();
+}
+
+[[noreturn]] void fail(const std::string& what, int error) {
+  throw Error(what + ": " + std::generic_category().message(error));
+}
+
+}  // namespace
+
+Spill::Spill(std::string directory, std::size_t limit)
+    : directory_(std::move(directory)), limit_(limit) {
+  if (directory_.empty()) throw Error("host_memory needs a spill_directory for the rest");
+  std::string path = directory_ + "/plait-spill-XXXXXX";
+  file_ = mkostemp(path.data(), O_CLOEXEC);
+  if (file_ < 0) fail("cannot spill to '" + directory_ + "'", errno);
+  unlink(path.c_str());
+}
+
+Spill::~Spill() { close(file_); }
+
+void* Spill::map(std::size_t bytes) {
+  const std::size_t size = whole_pages(bytes);
+  const std::lock_guard lock(mutex_);
+  const auto hole = holes_.find(size);
+  const std::size_t offset = hole == holes_.end() ? file_size_ : hole->second;
+  void* memory = MAP_FAILED;
+  int error = posix_fallocate(file_, static_cast<off_t>(offset), static_cast<off_t>(size));
+  if (error == 0) {
+    memory =
+        mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_, static_cast<off_t>(offset));
+    error = errno;
+  }
+  if (memory == MAP_FAILED) {
+    fallocate(file_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+              static_cast<off_t>(size));
+    fail("cannot spill " + std::to_string(bytes) + " bytes to '" + directory_ + "'", error);
+  }
+  if (hole == holes_.end())
+    file_size_ += size;
+  else
+    holes_.erase(hole);
+  offsets_[memory] = offset;
+  return memory;
+}
+
+void Spill::unmap(void* memory, std::size_t bytes) noexcept {
+  const std::size_t size = whole_pages(bytes);
+  const std::lock_guard lock(mutex_);
+  munmap(memory, size);
+  const std::size_t offset = offsets_.extract(memory).mapped();
+  fallocate(file_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+            static_cast<off_t>(size));
+  holes_.emplace(size, offset);
+}
+
+// Dropping pages of a shared mapping loses nothing, so it does no harm to include neighbours.
+void Spill::let_go(const Node& node) {
+  const Node* root = &node;
+  while (root->parent() != nullptr) root = root->parent();
+  const auto base = reinterpret_cast<std::uintptr_t>(root->storage);
+  const std::size_t offset = offsets_.at(root->storage);
+  const auto drop = [&](std::uintptr_t start, std::size_t bytes) {
+    const std::uintptr_t first = start / page_size() * page_size();
+    const std::size_t size = whole_pages(start + bytes) - first;
+    madvise(reinterpret_cast<void*>(first), size, MADV_DONTNEED);
+    posix_fadvise(file_, static_cast<off_t>(offset + first - base), static_cast<off_t>(size),
+                  POSIX_FADV_DONTNEED);
+  };
+  node.for_each_region([&](const Region& region) {
+    drop(reinterpret_cast<std::uintptr_t>(region.data),
+         (region.count - 1) * region.pitch + region.bytes);
+  });
+}
+
+void Spill::touch(const Node& node) {
+  const std::lock_guard lock(mutex_);
+  const auto [entry, is_new] = residents_.try_emplace(&node);
+  if (!is_new) return by_age_.splice(by_age_.end(), by_age_, entry->second.position);
+  entry->second = {by_age_.insert(by_age_.end(), &node), node.bytes()};
+  resident_bytes_ += node.bytes();
+  while (resident_bytes_ > limit_ && by_age_.front() != &node) {
+    let_go(*by_age_.front());
+    resident_bytes_ -= residents_.extract(by_age_.front()).mapped().bytes;
+    by_age_.pop_front();
+  }
+}
+
+void Spill::forget(const Node& node) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = residents_.extract(&node);
+  if (entry.empty()) return;
+  by_age_.erase(entry.mapped().position);
+  resident_bytes_ -= entry.mapped().bytes;
+}
+
+}  // namespace plait::detail

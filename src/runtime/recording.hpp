@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <plait/runtime.hpp>
+
+namespace plait::detail {
+
+class Core;
+class Segment;
+
+/// What a Recording is.
+struct Program {
+  struct Entry {
+    std::shared_ptr<Segment> segment;
+    std::string name;
+    TaskOptions options;
+    std::vector<std::size_t> after;  ///< Earlier entries.
+  };
+
+  std::uint64_t runtime = 0;
+  /// Declared before the entries, so that closures go first.
+  std::vector<Handle> handles;
+  std::vector<Entry> entries;
+};
+
+/// If the calling thread is recording for this core, keeps the task and returns its name there.
+std::optional<Task> try_to_record(Core& core, const Submission& submission);
+
+/// Throws if the calling thread is recording for this core.
+void require_not_recording(const Core& core, const char* call);
+
+}  // namespace plait::detail

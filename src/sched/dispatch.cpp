@@ -1,0 +1,160 @@
+// The way of a task with flags, from ready to ended.
+#include <memory>
+#include <mutex>
+#include <system_error>
+
+#include "data/private_copies.hpp"
+#include "data/spill.hpp"
+#include "sched/driver.hpp"
+#include "sched/executor.hpp"
+
+namespace plait::detail {
+namespace {
+
+/// Whether the host's copies are known to be fit for the task, without taking a lock.
+bool is_on_host(const TaskNode& task) {
+  for (std::uint32_t i = 0; i < task.use_count; ++i) {
+    const auto [node, mode] = task.use(i);
+    const Level needed = mode == Mode::read ? Level::read : Level::write;
+    if (!is_private(mode) && node->on_host.load(std::memory_order_acquire) < needed) return false;
+  }
+  return true;
+}
+
+void touch_spilled(const TaskNode& task) {
+  if (!task.has(spills)) return;
+  for (std::uint32_t i = 0; i < task.use_count; ++i)
+    if (const auto [node, mode] = task.use(i); node->spill != nullptr && !is_private(mode))
+      node->spill->touch(*node);
+}
+
+}  // namespace
+
+void Executor::cancel(TaskNode& task, const std::exception_ptr& cause, Lane& lane) {
+  // A prefetch that cannot be done is no loss.
+  if (cause && !task.has(internal)) failures.fail(task, cause);
+  if (task.has(light)) return finish(task, lane);
+  // Destroying the closure is user code, so it is left to a worker.
+  task.flags |= cancelled | staged;
+  offer(task, lane);
+}
+
+// A task that has to wait for something here comes back, and starts from the top.
+void Executor::dispatch(TaskNode& task, Lane& lane) {
+  if (task.has(commutes) && !task.has(excluding) && !exclusion_.acquire(task)) return;
+  if (task.has(held)) {
+    if (stage_on_host(task, lane)) grant(task, lane);
+    return;
+  }
+  if (!failures.admit(task)) return cancel(task, nullptr, lane);
+
+  if (task.has(portable)) {
+    const Placement::Choice choice = placement.choose(task);
+    if (choice.driver != nullptr) return choice.driver->push(task);
+    if (choice.error) return cancel(task, choice.error, lane);
+    task.flags &= ~portable;
+  }
+  if (!stage_on_host(task, lane)) return;
+  if (task.has(light)) return finish(task, lane);
+  task.flags |= staged;
+  if (!task.has(blocking)) return offer(task, lane);
+  try {
+    io_.push(task);
+  } catch (const std::system_error&) {
+    cancel(task, std::current_exception(), lane);
+  }
+}
+
+bool Executor::stage_on_host(TaskNode& task, Lane& lane) {
+  if (!task.has(coherent) || (!task.has(merges | discards) && is_on_host(task))) return true;
+
+  thread_local std::vector<Use> uses;
+  uses.clear();
+  for (std::uint32_t i = 0; i < task.use_count; ++i) {
+    const Use use = task.use(i);
+    if (!is_private(use.mode)) uses.push_back(use);
+    if (task.has(merges | discards) && use.node->privates)
+      for (Node* copy : use.node->privates->of_devices()) uses.push_back({copy, Mode::update});
+  }
+
+  Coherence::Wait wait;
+  try {
+    const std::lock_guard lock(coherence.lock);
+    if (task.has(discards)) {
+      for (const Use& use : uses)
+        if (const auto busy = coherence.discard(*use.node)) wait = busy;
+    } else {
+      wait = coherence.to_host(uses);
+    }
+  } catch (const UnpackFailure& failure) {
+    failures.lose(*failure.node, failure.cause);
+    lane.ready.push(task);
+    return false;
+  }
+  if (wait) devices.driver(wait->device).park(task, *wait);
+  return !wait;
+}
+
+void Executor::run_staged(TaskNode& task, Lane& lane) {
+  if (&task == &cpu.invitation) return team_.help(lane);
+  // It may have been cancelled while it was queued.
+  if (task.has(cancelled) || !failures.admit(task)) return conclude(task, false, {}, lane);
+
+  Clock::time_point start;
+  bool succeeded = true;
+  try {
+    touch_spilled(task);
+    call_hook(task, &Attachments::prologue);
+    if (task.has(teamwork) && lane.worker != nullptr) return team_.lead(task, lane);
+    void* const* views = views_for(lane.worker == nullptr ? 0 : lane.worker->id, task);
+    if (is_timed(task)) start = Clock::now();
+    if (task.type->run != nullptr) task.type->run(task.closure(), views);
+  } catch (...) {
+    failures.fail(task, std::current_exception());
+    succeeded = false;
+  }
+  conclude(task, succeeded, start, lane);
+}
+
+void Executor::conclude(TaskNode& task, bool succeeded, Clock::time_point start, Lane& lane) {
+  if (task.has(extended)) {
+    const Extras& extras = extras_of(task);
+    if (succeeded && extras.is_trial)
+      extras.model->on[cpu_kind].add(Clock::now() - start, extras.size);
+    placement.unbook(task, nullptr);
+    try {
+      if (succeeded) call_hook(task, &Attachments::epilogue);
+    } catch (...) {
+      failures.fail(task, std::current_exception());
+    }
+  }
+  finish(task, lane);
+}
+
+void Executor::run_blocking(TaskNode& task) {
+  adopt_thread();
+  Lane lane;
+  run_staged(task, lane);
+  flush(lane);
+}
+
+void Executor::grant(TaskNode& task, Lane& lane) {
+  // A copy, because a release can destroy the closure as soon as the state has changed.
+  const auto hold = *static_cast<std::shared_ptr<Hold>*>(task.closure());
+  hold->lacks_input = failures.must_skip(task);
+  if (!hold->lacks_input) failures.admit(task);
+  touch_spilled(task);
+  auto waiting = Hold::State::waiting;
+  if (!hold->state.compare_exchange_strong(waiting, Hold::State::granted)) end_held(task, lane);
+  progress.count_finished(1);
+  progress.signal.notify();
+}
+
+void Executor::release(Hold& hold) {
+  if (hold.state.exchange(Hold::State::released) != Hold::State::granted) return;
+  Lane lane;
+  end_held(*hold.task, lane);
+  flush(lane);
+}
+
+}  // namespace plait::detail

@@ -1,0 +1,190 @@
+#include "sched/launcher.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <thread>
+#include <unordered_map>
+
+#include "data/private_copies.hpp"
+#include "sched/segment.hpp"
+
+namespace plait::detail {
+namespace {
+
+using std::chrono::microseconds;
+
+// As timed on the device, where it includes the launch.
+constexpr float brief_kernel = 12'000;
+constexpr Duration longest_counted_launch = microseconds(40);
+// Eviction looks this many tasks ahead.
+constexpr std::size_t horizon = 16384;
+
+}  // namespace
+
+bool Launcher::is_brief(const TaskNode& task) const {
+  const Extras& extras = extras_of(task);
+  const Estimate& estimate = extras.model->on[driver_.facts.kind];
+  return !driver_.launches_are_slow() && estimate.samples() != 0 &&
+         estimate.per_unit() * extras.size < brief_kernel;
+}
+
+Clock::time_point Launcher::issue(TaskNode& task) {
+  Lock reserving(driver_.reserving_);
+  Lock lock(executor_.coherence.lock);
+  const Queue queue = driver_.queues_.take(task, is_brief(task));
+  bool reserved = false;
+  try {
+    list_uses(task, queue, lock);
+    reserved = reserve(task, queue, lock);
+  } catch (...) {
+    // From the user's code that starts a reduction or packs data.
+    if (!lock) lock.lock();
+    driver_.queues_.give_back(queue);
+    lock.unlock();
+    executor_.placement.unbook(task, &driver_);
+    executor_.cancel(task, std::current_exception(), lane);
+  }
+  reserving.unlock();
+  const auto end = reserved ? launch(task, queue, lock) : Clock::now();
+  executor_.pass_on(lane);
+  return end;
+}
+
+void Launcher::list_uses(const TaskNode& task, Queue queue, Lock& lock) {
+  uses_.clear();
+  for (std::uint32_t i = 0; i < task.use_count; ++i) uses_.push_back(task.use(i));
+  if (!task.has(privates)) return;
+  lock.unlock();
+  for (auto& [node, mode] : uses_) {
+    if (!is_private(mode)) continue;
+    node = &node->privates->for_queue(site_.id, queue);
+    mode = mode == Mode::reduce ? Mode::update : Mode::write;
+  }
+  lock.lock();
+}
+
+/// Returns false, without the lock and the queue, if the task has gone elsewhere.
+bool Launcher::reserve(TaskNode& task, Queue queue, Lock& lock) {
+  Coherence& coherence = executor_.coherence;
+  Coherence::Wait elsewhere;
+  // The device may have failed, or the task been cancelled, since it was placed.
+  while (!site_.timeline.failure() && (task.has(internal) || !executor_.failures.must_skip(task))) {
+    elsewhere = coherence.gather(uses_, site_);
+    if (elsewhere) break;
+    const Coherence::Room room = coherence.reserve(uses_, site_);
+    if (room == Coherence::Room::found) return true;
+    if (room == Coherence::Room::needs_ranking) {
+      rank_victims(lock);
+    } else if (room == Coherence::Room::soon) {
+      driver_.queues_.record_tails(true);
+      lock.unlock();
+      std::this_thread::sleep_for(microseconds(10));
+      lock.lock();
+      coherence.poll();
+    } else {
+      // The data is within the capacity, but something else has taken the device's memory.
+      if (!site_.timeline.failure()) extras_of(task).refused_by |= 1U << site_.id;
+      break;
+    }
+  }
+
+  driver_.queues_.give_back(queue);
+  // Until the failure has been dealt with, the task would come straight back here.
+  const bool failing = site_.timeline.failure() && !driver_.is_lost();
+  lock.unlock();
+  executor_.placement.unbook(task, &driver_);
+  if (elsewhere)
+    executor_.devices.driver(elsewhere->device).park(task, *elsewhere);
+  else if (failing)
+    driver_.park(task, {0, site_.id, upload_queue});
+  else
+    lane.ready.push(task);
+  return false;
+}
+
+/// Orders the replicas by their next use among the submitted tasks, the farthest first.
+void Launcher::rank_victims(Lock& lock) {
+  constexpr std::size_t never = std::numeric_limits<std::size_t>::max();
+  auto& replicas = site_.memory.replicas();
+  std::unordered_map<const void*, std::size_t> next_use;
+  for (const Replica& replica : replicas) next_use[replica.node] = never;
+  lock.unlock();
+  {
+    const std::lock_guard submitting(executor_.submit_lock);
+    std::size_t position = 0;
+    std::size_t unseen = next_use.size();
+    executor_.pool.for_each_recent([&](const TaskNode& task) {
+      if (task.number == 0 || task.state.load(std::memory_order_relaxed).phase() != Phase::pending)
+        return true;
+      for (const void* operand : std::span(task.operands, task.use_count)) {
+        const auto found = next_use.find(operand);
+        if (found == next_use.end() || found->second != never) continue;
+        found->second = position;
+        --unseen;
+      }
+      return unseen != 0 && ++position < horizon;
+    });
+  }
+  lock.lock();
+  for (Replica& replica : replicas) replica.next_use = next_use[replica.node];
+  replicas.sort([](const Replica& a, const Replica& b) { return a.next_use > b.next_use; });
+  site_.evictions_until_ranking = std::max<std::size_t>(1, replicas.size() / 16);
+}
+
+void Launcher::enqueue_kernel(TaskNode& task, Queue queue) {
+  const Backend& backend = *driver_.facts.place.backend;
+  call_hook(task, &Attachments::prologue);
+  if (task.has(recorded))
+    segment_of(task).launch(site_, backend, queue, views_);
+  else if (const DeviceEntry* entry = entry_for(*task.type, backend))
+    site_.device->launch(queue, *entry, task.closure(), views_.data());
+}
+
+Clock::time_point Launcher::launch(TaskNode& task, Queue queue, Lock& lock) {
+  Timeline& timeline = site_.timeline;
+  const Extras& extras = extras_of(task);
+  driver_.queues_.append(queue, uses_);
+  Coherence::to_device(uses_, site_, queue, views_);
+  const Event timer = extras.is_trial ? timeline.start_timer(queue) : nullptr;
+  std::exception_ptr error = timeline.failure();
+  lock.unlock();
+
+  const auto start = Clock::now();
+  try {
+    if (!error) enqueue_kernel(task, queue);
+  } catch (...) {
+    error = std::current_exception();
+  }
+  const auto end = Clock::now();
+  const auto mean = driver_.launch_time_.load(std::memory_order_relaxed);
+  driver_.launch_time_.store(
+      mean + (std::min<Duration>(end - start, longest_counted_launch).count() - mean) / 16,
+      std::memory_order_relaxed);
+  if (error) executor_.failures.fail(task, error);
+
+  lock.lock();
+  if (timer != nullptr)
+    timeline.stop_timer(queue, timer,
+                        [&estimate = extras.model->on[driver_.facts.kind],
+                         size = extras.size](Duration time) { estimate.add(time, size); });
+  const Mark mark = timeline.advance(queue);
+  Coherence::commit(uses_, mark, !error);
+  lock.unlock();
+
+  // An epilogue can still fail the task, so its successors wait for that.
+  const Attachments* attachments = attachments_of(task);
+  const bool awaited =
+      (attachments != nullptr && attachments->epilogue) || executor_.mark_issued(task, lane);
+
+  lock.lock();
+  if (awaited) timeline.record(queue);
+  auto& waiters = driver_.waiters_[queue];
+  waiters.emplace_hint(waiters.end(), mark.ticket, Driver::Waiter{&task, true});
+  ++driver_.waiting_;
+  driver_.in_flight_.fetch_add(1, std::memory_order_relaxed);
+  driver_.queues_.give_back(queue);
+  lock.unlock();
+  return end;
+}
+
+}  // namespace plait::detail

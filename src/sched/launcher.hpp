@@ -1,0 +1,39 @@
+#pragma once
+
+#include <exception>
+#include <mutex>
+#include <vector>
+
+#include "sched/driver.hpp"
+
+namespace plait::detail {
+
+/// One of a driver's threads, as it takes a task from ready to enqueued.
+class Launcher {
+ public:
+  explicit Launcher(Driver& driver)
+      : driver_(driver), executor_(driver.executor_), site_(driver.site_) {}
+
+  /// Returns about the time at which it was done.
+  Clock::time_point issue(TaskNode& task);
+
+  Lane lane;
+
+ private:
+  using Lock = std::unique_lock<SpinLock>;
+
+  [[nodiscard]] bool is_brief(const TaskNode& task) const;
+  void list_uses(const TaskNode& task, Queue queue, Lock& lock);
+  bool reserve(TaskNode& task, Queue queue, Lock& lock);
+  void rank_victims(Lock& lock);
+  void enqueue_kernel(TaskNode& task, Queue queue);
+  Clock::time_point launch(TaskNode& task, Queue queue, Lock& lock);
+
+  Driver& driver_;
+  Executor& executor_;
+  Site& site_;
+  std::vector<Use> uses_;  ///< Of the task in hand, with private copies resolved.
+  std::vector<void*> views_;
+};
+
+}  // namespace plait::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <span>
+#include <string_view>
+
+#include <plait/config.hpp>
+
+#include "sched/extras.hpp"
+#include "sched/forecast.hpp"
+
+namespace plait::detail {
+
+class Driver;
+class Executor;
+
+/// Decides where a task with a device implementation runs.
+class Placement {
+ public:
+  Placement(Executor& executor, const Config& config) : executor_(executor), config_(config) {}
+
+  /// Before the submit lock, since it can start devices. Returns false if no device can ever take
+  /// a task that the CPU may.
+  bool has_devices_for(const TaskType& type);
+
+  /// Submitting side. Fills in `extras`, and returns the task's flags: without `portable` if the
+  /// CPU wins whatever the state of things, so that the task pays for no further decision.
+  unsigned foresee(const TaskType& type, std::string_view kernel, std::size_t items,
+                   std::span<const Use> uses, bool uses_all_workers, Extras& extras);
+
+  /// Submitting side, with no task left.
+  void end_phase();
+
+  struct Choice {
+    Driver* driver = nullptr;            ///< Null for the CPU.
+    std::exception_ptr error = nullptr;  ///< Set if it can run nowhere.
+  };
+  /// For a ready task.
+  Choice choose(const TaskNode& task);
+
+  /// For a task that has ended, or that leaves the place where it was booked.
+  void unbook(const TaskNode& task, Driver* driver);
+
+ private:
+  void measure_width(std::span<const Use> uses, KernelModel& model);
+  [[nodiscard]] float cpu_share(const KernelModel& model, float size, bool uses_all_workers) const;
+  void consider_starting(const TaskNode& task);
+  const Driver* list_options(const TaskNode& task, Options& options);
+  void predict(const TaskNode& task, Options& options);
+  std::size_t ask_policy(const TaskNode& task, const Options& options) const;
+
+  Executor& executor_;
+  const Config& config_;
+  alignas(apart) std::atomic<std::int64_t> cpu_backlog_{0};
+
+  // Submitting side.
+  alignas(apart) std::uint64_t phase_ = 1;
+  std::uint64_t tasks_in_phase_ = 0;
+  std::uint64_t base_depth_ = 0;
+  std::uint64_t depth_ = 0;
+  unsigned shortcuts_ = 0;
+};
+
+}  // namespace plait::detail
