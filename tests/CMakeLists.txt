@@ -8,6 +8,7 @@ plait_add(LIBRARY plait-test-support
     property/seeds.cpp
     support/checks.cpp
     support/main.cpp
+    support/process.cpp
     support/sim_backend.cpp
     support/testbed.cpp
   LIBRARIES GTest::gtest

@@ -1,39 +1,18 @@
 #include <sched.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <optional>
 #include <string>
 
 #include <plait/plait.hpp>
 
 #include "base/cpu_count.hpp"
 #include "support/checks.hpp"
+#include "support/process.hpp"
 #include "support/sim_backend.hpp"
 
 namespace plait::test {
 namespace {
-
-/// Sets an environment variable, or removes it if the value is null, while it lives.
-class Setting {
- public:
-  Setting(const char* name, const char* value) : name_(name) {
-    if (const char* old = std::getenv(name)) old_ = old;
-    assign(value);
-  }
-  Setting(const Setting&) = delete;
-  Setting& operator=(const Setting&) = delete;
-  ~Setting() { assign(old_ ? old_->c_str() : nullptr); }
-
- private:
-  void assign(const char* value) const {
-    value != nullptr ? setenv(name_, value, 1) : unsetenv(name_);
-  }
-
-  const char* name_;
-  std::optional<std::string> old_;
-};
 
 TEST(Settings, TheConfigWinsOverTheEnvironment) {
   const Setting workers("PLAIT_CPU_WORKERS", "3");
@@ -85,9 +64,6 @@ TEST(Settings, ThereIsOneWorkerPerUsableCpuByDefault) {
 /// A mock /proc and /sys.
 class Quota : public testing::Test {
  protected:
-  void SetUp() override { ASSERT_NE(mkdtemp(root_.data()), nullptr); }
-  void TearDown() override { std::filesystem::remove_all(root_); }
-
   void put(const std::string& path, const char* text) const {
     std::filesystem::create_directories(std::filesystem::path(root_ + path).parent_path());
     std::ofstream(root_ + path) << text;
@@ -96,7 +72,8 @@ class Quota : public testing::Test {
   [[nodiscard]] unsigned quota() const { return detail::cpu_quota(root_).value_or(0); }
 
  private:
-  std::string root_ = testing::TempDir() + "plait-quota-XXXXXX";
+  TempFolder folder_;
+  std::string root_ = folder_.path();
 };
 
 TEST_F(Quota, IsRoundedUp) {

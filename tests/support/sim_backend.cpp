@@ -13,6 +13,7 @@
 #include <plait/error.hpp>
 
 #include "device/device.hpp"
+#include "support/sim_sequence.hpp"
 #include "support/sim_stream.hpp"
 
 namespace plait::sim {
@@ -40,7 +41,7 @@ class Exclusive {
 
 class Device final : public detail::Device {
  public:
-  Device(Machine& machine, int index) : machine_(&machine), index_(index) {
+  Device(Machine& machine, int index, bool twin) : machine_(&machine), index_(index), twin_(twin) {
     machine.opens.add();
     machine.open_devices.add();
   }
@@ -91,8 +92,20 @@ class Device final : public detail::Device {
     const Exclusive call(launches_.at(queue));
     EXPECT_GE(queue, detail::first_compute_queue);
     machine_->launches.add();
-    Context context(index_, stream(queue));
-    entry.run(closure, views, &context);
+    call_kernel({&entry, closure, views, {}}, [&](Work work) { enqueue(queue, std::move(work)); });
+  }
+
+  std::unique_ptr<detail::Sequence> make_sequence() override {
+    if (!machine_->specs.sequences) return nullptr;
+    return std::make_unique<Sequence>(
+        [this](const detail::Step& step, const Sink& sink) { call_kernel(step, sink); },
+        [this](Queue queue, long kernels, bool replayed, Work work) {
+          const Exclusive call(launches_.at(queue));
+          EXPECT_GE(queue, detail::first_compute_queue);
+          machine_->launches.add(kernels);
+          machine_->replays.add(replayed ? 1 : 0);
+          enqueue(queue, std::move(work));
+        });
   }
 
   Event record(Queue queue) override {
@@ -145,10 +158,22 @@ class Device final : public detail::Device {
     return mark.future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   }
 
+  void call_kernel(const detail::Step& step, const Sink& sink) const {
+    Context context(index_, sink);
+    TwinContext twin_context(index_, sink);
+    step.entry->run(step.closure, step.views, twin_ ? static_cast<void*>(&twin_context) : &context);
+  }
+
+  void enqueue(Queue queue, Work work) {
+    stream(queue).push([machine = machine_, work = std::move(work)] {
+      if (!machine->has_failed()) work();
+    });
+  }
+
   /// A device that has reported its failure touches no memory any more.
   void quiesce() {
     for (Queue queue = 0; queue < detail::queue_count; ++queue) {
-      const auto idle = std::make_shared<std::promise<Time>>();
+      const auto idle = std::make_shared<std::promise<void>>();
       const auto future = idle->get_future();
       stream(queue).push([idle] { idle->set_value(); });
       future.wait();
@@ -175,7 +200,7 @@ class Device final : public detail::Device {
     auto* host = static_cast<char*>(const_cast<void*>(region.data));
     auto* mine = static_cast<char*>(const_cast<void*>(packed)) + region.offset;
     ASSERT_TRUE(owns(mine, region.bytes * region.count)) << "a copy leaves its allocation";
-    Context(index_, stream(queue)).enqueue([=] {
+    enqueue(queue, [=] {
       for (std::size_t run = 0; run < region.count; ++run) {
         char* from = host + run * region.pitch;
         char* to = mine + run * region.bytes;
@@ -187,6 +212,7 @@ class Device final : public detail::Device {
 
   Machine* machine_;
   int index_;
+  bool twin_;
   std::atomic<int> calls_ = 0;
   std::array<std::atomic<int>, detail::queue_count> launches_{};
   std::size_t used_ = 0;
@@ -198,32 +224,37 @@ class Device final : public detail::Device {
 
 class SimBackend final : public Backend {
  public:
+  explicit SimBackend(bool twin) : twin_(twin) {}
   virtual ~SimBackend() = default;
 
-  [[nodiscard]] std::string name() const override { return "sim"; }
+  [[nodiscard]] std::string name() const override { return twin_ ? "twin" : "sim"; }
 
   [[nodiscard]] BackendInfo probe() const override {
-    if (current_machine == nullptr) return {"sim", {}, "no machine is set up"};
+    if (current_machine == nullptr) return {name(), {}, "no machine is set up"};
     const Specs& specs = current_machine->specs;
-    return {"sim", std::vector<DeviceInfo>(specs.devices, {"simulated", specs.memory}), ""};
+    const DeviceInfo device{"simulated", specs.memory, specs.is_cpu,
+                            twin_ ? specs.twin_bus_id : specs.bus_id};
+    return {name(), std::vector(specs.devices, device), ""};
   }
 
   [[nodiscard]] std::unique_ptr<detail::Device> open(int index) const override {
-    return std::make_unique<Device>(*current_machine, index);
+    return std::make_unique<Device>(*current_machine, index, twin_);
   }
+
+ private:
+  bool twin_;
 };
 
 }  // namespace
 
 const Backend& backend() {
-  static const SimBackend instance;
+  static const SimBackend instance(false);
   return instance;
 }
 
-void Context::enqueue(std::function<void()> work) {
-  stream_->push([machine = current_machine, work = std::move(work)] {
-    if (!machine->has_failed()) work();
-  });
+const Backend& twin_backend() {
+  static const SimBackend instance(true);
+  return instance;
 }
 
 Machine::Machine(const Specs& given) : specs(given) { current_machine = this; }

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <string>
 #include <utility>
 
 #include <plait/backend.hpp>
@@ -20,21 +21,30 @@ const Backend& backend();
 
 inline Place device(int index = -1) { return {.backend = &backend(), .index = index}; }
 
-class Stream;
+/// A second back end on the same machine, as when two APIs reach one card.
+const Backend& twin_backend();
+
+using Work = std::function<void()>;
+using Sink = std::function<void(Work)>;
 
 /// What a simulated implementation gets first.
 class Context {
  public:
-  Context(int device, Stream& stream) : device_(device), stream_(&stream) {}
+  Context(int device, Sink sink) : device_(device), sink_(std::move(sink)) {}
 
   static const Backend& backend() { return sim::backend(); }
   [[nodiscard]] int device() const { return device_; }
   /// Runs `work` later, on the queue's thread. Only there may it touch the device's memory.
-  void enqueue(std::function<void()> work);
+  void enqueue(Work work) { sink_(std::move(work)); }
 
  private:
   int device_;
-  Stream* stream_;
+  Sink sink_;
+};
+
+struct TwinContext : Context {
+  using Context::Context;
+  static const Backend& backend() { return twin_backend(); }
 };
 
 template <class F>
@@ -56,6 +66,10 @@ struct Specs {
   int devices = 1;
   std::size_t memory = std::size_t{1} << 26;  ///< Of each device, in bytes.
   std::uint64_t seed = 1;                     ///< For the delays in the queues.
+  bool is_cpu = false;
+  std::string bus_id = {};
+  std::string twin_bus_id = {};
+  bool sequences = true;  ///< Whether devices capture recorded steps, as CUDA does in graphs.
 };
 
 /// The back end has devices while one of these lives. It must outlive the runtimes that use it.
@@ -78,6 +92,7 @@ struct Machine {
   Counter uploads;
   Counter downloads;
   Counter launches;
+  Counter replays;  ///< Launches of a sequence that did not have to capture it.
   Counter live_allocations;
 };
 
