@@ -5,11 +5,23 @@ if(NOT TARGET example-common)
   return()
 endif()
 
-plait_add(LIBRARY bench-common SOURCES work.cpp LIBRARIES example-common)
+plait_add(LIBRARY bench-common SOURCES child.cpp work.cpp LIBRARIES example-common)
 target_include_directories(bench-common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
+find_package(OpenMP QUIET COMPONENTS CXX)
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_search_module(STARPU QUIET IMPORTED_TARGET starpu-1.4 starpu-1.3)
+endif()
 
 add_subdirectory(graphs)
 plait_add(EXECUTABLE bench-memory SOURCES memory.cpp LIBRARIES bench-common)
+
+if(OpenMP_CXX_FOUND)
+  plait_add(EXECUTABLE bench-parallel SOURCES parallel.cpp LIBRARIES bench-common OpenMP::OpenMP_CXX)
+else()
+  message(STATUS "Plait: leaving out bench-parallel, which needs OpenMP")
+endif()
 
 if(PLAIT_HAS_CUDA)
   plait_add(EXECUTABLE bench-cuda-chain
@@ -21,6 +33,23 @@ endif()
 if(PLAIT_HAS_CUDA AND TARGET tiled-cholesky)
   plait_add(EXECUTABLE bench-cholesky
     SOURCES cholesky/main.cpp cholesky/resident.cpp LIBRARIES bench-common tiled-cholesky)
+  plait_add(EXECUTABLE bench-placement
+    SOURCES placement/main.cpp placement/jobs.cpp ${PROJECT_SOURCE_DIR}/examples/dot/kernel.cu
+    LIBRARIES bench-common tiled-cholesky)
 else()
-  message(STATUS "Plait: leaving out bench-cholesky, which needs CUDA and the cholesky example")
+  message(STATUS
+    "Plait: leaving out bench-cholesky and bench-placement, which need CUDA and the cholesky example")
+endif()
+
+if(STARPU_FOUND AND TARGET bench-cholesky)
+  include(CheckCXXSymbolExists)
+  set(CMAKE_REQUIRED_INCLUDES ${STARPU_INCLUDE_DIRS})
+  set(CMAKE_REQUIRED_QUIET ON)
+  check_cxx_symbol_exists(STARPU_USE_CUDA starpu_config.h PLAIT_STARPU_HAS_CUDA)
+endif()
+if(TARGET bench-cholesky AND PLAIT_STARPU_HAS_CUDA)
+  plait_add(EXECUTABLE bench-starpu-cholesky
+    SOURCES cholesky/starpu.cpp LIBRARIES bench-common tiled-cholesky PkgConfig::STARPU)
+else()
+  message(STATUS "Plait: leaving out bench-starpu-cholesky, which needs a StarPU with CUDA")
 endif()

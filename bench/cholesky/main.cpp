@@ -1,4 +1,5 @@
-// The tiled Cholesky example, host to host, beside cuSOLVER on a matrix that is already on the GPU.
+// The tiled Cholesky example, host to host, beside cuSOLVER on a matrix that is already on the GPU,
+// or beside itself with less GPU memory.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include "cholesky/problem.hpp"
 #include "common/device.hpp"
 #include "common/timing.hpp"
+#include "memory_share.hpp"
 #include "resident.hpp"
 #include "verdict.hpp"
 
@@ -21,6 +23,7 @@ struct Options {
   std::size_t n = 0;
   std::size_t tile = 0;
   std::size_t repeat = 3;
+  std::size_t memory_share = 0;
 };
 
 std::string judge(std::size_t n, std::size_t tile, double rate, double resident_rate) {
@@ -55,7 +58,27 @@ void compare(plait::Runtime& rt, plait::MatrixView<double> matrix, std::size_t t
   std::fflush(stdout);
 }
 
+void run_capped(const Options& options) {
+  bench::MemoryShare share{.parts = options.memory_share};
+  if (options.n != 0) share.n = options.n;
+  if (options.tile != 0) share.tile = options.tile;
+  const cholesky::HostMatrix matrix(share.n, true);
+  share.compare("Plait", true, [&](std::size_t cap) {
+    plait::Runtime rt({.max_devices = 1, .device_memory = cap});
+    const plait::Place gpu = example::start_device(rt, "cuda").place;
+    cholesky::Problem problem(rt, matrix.view(), share.tile);
+    problem.time(gpu);
+    std::vector<double> times;
+    for (std::size_t turn = 0; turn < options.repeat; ++turn) {
+      times.push_back(problem.time(gpu));
+      problem.verify();
+    }
+    return problem.flop() / example::median(times);
+  });
+}
+
 void run(const Options& options) {
+  if (options.memory_share != 0) return run_capped(options);
   // One device, the one that cuSOLVER uses.
   plait::Runtime rt({.max_devices = 1});
   const auto device = example::start_device(rt, "auto");
@@ -80,5 +103,7 @@ int main(int argc, char** argv) {
   program.number("-n", options.n, "Rows and columns (default: 16384, then 32768)", 1, 1 << 20);
   program.number("--tile", options.tile, "Tile size (default: two that suit n)");
   program.number("--repeat", options.repeat, "Timed runs of each side");
+  program.number("--memory-share", options.memory_share,
+                 "Instead, cap the GPU's memory at one part in so many of the matrix, such as 3");
   return program.run(argc, argv, [&] { run(options); });
 }

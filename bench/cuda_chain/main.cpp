@@ -1,4 +1,5 @@
-// Tiny CUDA kernels through Plait, beside bare launches of the same kernels on one stream.
+// Tiny CUDA kernels through Plait, submitted and replayed, beside bare launches of the same kernels
+// on one stream.
 #include <fmt/format.h>
 
 #include <cstdint>
@@ -23,6 +24,8 @@ using Cells = std::vector<std::uint64_t>;
 struct Options {
   std::size_t tasks = 50'000;
   std::size_t handles = 256;
+  std::size_t recorded = 1000;
+  std::size_t launches = 50;
   std::size_t repeat = 7;
 };
 
@@ -30,6 +33,16 @@ struct Options {
 template <class F>
 void for_each_task(std::size_t tasks, std::size_t cells, F function) {
   for (std::uint64_t id = 0; id < tasks; ++id) function(id % cells, id);
+}
+
+void run_serially(std::size_t tasks, Cells& cells) {
+  for_each_task(tasks, cells.size(), [&](std::size_t cell, std::uint64_t id) {
+    cells[cell] = bench::mix(cells[cell], id);
+  });
+}
+
+double microseconds_each(const std::vector<double>& times, std::size_t tasks) {
+  return example::median(times) * 1e6 / static_cast<double>(tasks);
 }
 
 class Bare {
@@ -64,6 +77,7 @@ class Bare {
 
 void compare(plait::Runtime& rt, const Options& options, std::size_t size) {
   Bare bare(size);
+  Cells bare_expected(size);
   Cells expected(size);
   Cells cells(size);
   std::vector<plait::Data<std::uint64_t>> handles;
@@ -74,36 +88,51 @@ void compare(plait::Runtime& rt, const Options& options, std::size_t size) {
       plait::cuda::impl([](plait::cuda::Context& context, std::uint64_t* cell, std::uint64_t id) {
         bench::launch_mix(context.stream(), cell, id);
       });
-  const auto run_plait = [&] {
-    for_each_task(options.tasks, size, [&](std::size_t cell, std::uint64_t id) {
+  const auto submit = [&](std::size_t tasks) {
+    for_each_task(tasks, size, [&](std::size_t cell, std::uint64_t id) {
       rt.submit(kernel, handles[cell].update(), id);
     });
-    rt.drain();
   };
+  const plait::Recording recording = rt.record([&] { submit(options.recorded); });
 
   std::vector<double> bare_times;
   std::vector<double> plait_times;
-  // Turn 0 loads the kernel and uploads the cells, which then stay on the device on both sides.
+  std::vector<double> replay_times;
+  // Turn 0 loads the kernel, warms the recording up and uploads the cells, which then stay on the
+  // device on both sides.
   for (std::size_t turn = 0; turn <= options.repeat; ++turn) {
     const double bare_time = example::seconds([&] { bare.run(options.tasks); });
-    const double plait_time = example::seconds(run_plait);
-    for_each_task(options.tasks, size, [&](std::size_t cell, std::uint64_t id) {
-      expected[cell] = bench::mix(expected[cell], id);
+    const double plait_time = example::seconds([&] {
+      submit(options.tasks);
+      rt.drain();
     });
+    const double replay_time = example::seconds([&] {
+      for (std::size_t launch = 0; launch < options.launches; ++launch) rt.launch(recording);
+      rt.drain();
+    });
+    run_serially(options.tasks, bare_expected);
+    run_serially(options.tasks, expected);
+    for (std::size_t launch = 0; launch < options.launches; ++launch)
+      run_serially(options.recorded, expected);
     if (turn == 0) continue;
     bare_times.push_back(bare_time);
     plait_times.push_back(plait_time);
+    replay_times.push_back(replay_time);
   }
   rt.wait();
-  example::require(bare.download() == expected, "the bare launches gave a wrong result");
+  example::require(bare.download() == bare_expected, "the bare launches gave a wrong result");
   example::require(cells == expected, "Plait gave a wrong result");
 
   constexpr double target = 1.2;
-  const double scale = 1e6 / static_cast<double>(options.tasks);
-  const double bare_us = example::median(bare_times) * scale;
-  const double plait_us = example::median(plait_times) * scale;
-  fmt::print("{:7}{:8.2f}{:8.2f}  plait/bare {:.2f}x, target {}x: {}\n", size, bare_us, plait_us,
-             plait_us / bare_us, target, bench::verdict(plait_us <= target * bare_us));
+  constexpr double replay_target_us = 1.0;
+  const double bare_us = microseconds_each(bare_times, options.tasks);
+  const double plait_us = microseconds_each(plait_times, options.tasks);
+  const double replay_us = microseconds_each(replay_times, options.recorded * options.launches);
+  fmt::print("{:7}{:8.2f}{:8.2f}{:8.2f}  plait/bare {:.2f}x, target {}x: {}", size, bare_us,
+             plait_us, replay_us, plait_us / bare_us, target,
+             bench::verdict(plait_us <= target * bare_us));
+  fmt::print("  replay/bare {:.2f}x, target {:.1f} us: {}\n", replay_us / bare_us, replay_target_us,
+             bench::verdict(replay_us <= replay_target_us));
 }
 
 void run(const Options& options) {
@@ -111,7 +140,8 @@ void run(const Options& options) {
   plait::Runtime rt({.max_devices = 1});
   const auto device = example::start_device(rt, "auto");
   example::require(device.is_gpu, "this benchmark needs a CUDA device");
-  fmt::print("{}. Median microseconds per kernel.\nhandles    bare   plait\n", device.description);
+  fmt::print("{}. Median microseconds per kernel.\nhandles    bare   plait  replay\n",
+             device.description);
   compare(rt, options, 1);
   compare(rt, options, options.handles);
 }
@@ -123,6 +153,8 @@ int main(int argc, char** argv) {
   example::Program program("Times tiny CUDA kernels through Plait and as bare launches");
   program.number("--tasks", options.tasks, "Kernels in each run");
   program.number("--handles", options.handles, "Independent chains in the second row");
+  program.number("--recorded", options.recorded, "Kernels in the recording");
+  program.number("--launches", options.launches, "Launches of the recording in each run", 2);
   program.number("--repeat", options.repeat, "Timed runs of each side");
   return program.run(argc, argv, [&] { run(options); });
 }

@@ -15,14 +15,9 @@ function(plait_add_peer peer found)
   target_link_libraries(bench-graphs PRIVATE ${ARGN})
 endfunction()
 
-find_package(OpenMP QUIET COMPONENTS CXX)
 plait_add_peer(OpenMP OpenMP_CXX_FOUND OpenMP::OpenMP_CXX)
 
 find_package(Taskflow QUIET)
 plait_add_peer(Taskflow Taskflow_FOUND Taskflow::Taskflow)
 
-find_package(PkgConfig QUIET)
-if(PKG_CONFIG_FOUND)
-  pkg_search_module(STARPU QUIET IMPORTED_TARGET starpu-1.4 starpu-1.3)
-endif()
 plait_add_peer(StarPU STARPU_FOUND PkgConfig::STARPU)

@@ -25,6 +25,7 @@ struct Contender {
 std::vector<Contender> all_contenders() {
   return {
       {.name = "plait", .start = start_plait, .tuned = false},
+      {.name = "replay", .start = start_replay, .tuned = false},
 #ifdef BENCH_HAS_TASKFLOW
       {.name = "taskflow", .start = start_taskflow},
 #endif

@@ -19,12 +19,11 @@ class Workload {
   [[nodiscard]] double time_serial() const;
 
   /// Nanoseconds per task, from the first submission to the end of the wait. It runs in a process
-  /// of its own, so that no runtime meets another's threads, heap or CPU affinity.
-  /// Throws if the result is not that of the serial run.
+  /// of its own. Throws if the result is not that of the serial run.
   [[nodiscard]] double time(const std::string& name, Start* start, unsigned workers) const;
 
  private:
-  /// Warms the runtime up with half of the steps, then times all of them.
+  /// Warms the runtime up, clears the cells, and times the steps.
   double play(Start* start, unsigned workers, std::span<Cell> cells) const;
 
   std::span<const Step> steps_;

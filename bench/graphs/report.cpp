@@ -24,11 +24,15 @@ std::string judge_cost(const Result& plait, const std::vector<Result>& results) 
                      rivals == 2 ? verdict(ratio >= target) : "needs both taskflow and openmp");
 }
 
-std::string judge_speed_up(const Report& report, const std::string& graph, double speed_up) {
-  if (report.cores == 2 && report.work_ns == 1500 && graph != "chain")
+std::string judge_speed_up(const Report& report, const std::string& graph,
+                           const std::string& runtime, double speed_up) {
+  const bool replay = runtime == "replay";
+  if (!replay && runtime != "plait") return "";
+  if (!replay && report.cores == 2 && report.work_ns == 1500 && graph != "chain")
     return fmt::format("target 1.6x: {}", verdict(speed_up >= 1.6));
-  if (report.cores == 16 && report.work_ns == 4500 && (graph == "stencil" || graph == "cholesky"))
-    return fmt::format("target 60%: {}", verdict(speed_up / report.cores >= 0.6));
+  if (report.cores == 16 && report.work_ns == (replay ? 2000 : 4500) &&
+      (graph == "stencil" || graph == "cholesky"))
+    return fmt::format("{} target 60%: {}", runtime, verdict(speed_up / report.cores >= 0.6));
   return "";
 }
 
@@ -52,9 +56,8 @@ void Report::print_graph(const std::string& graph, double serial_nanoseconds,
     std::string text = fmt::format("{:.0f} ({})", result.nanoseconds, result.workers);
     if (work_ns != 0) text += fmt::format(" {:5.2f}x {:3.0f}%", speed_up, 100 * speed_up / cores);
     fmt::print("{:>{}}", text, column_width(*this));
-    if (result.runtime == "plait")
-      judgement =
-          work_ns == 0 ? judge_cost(result, results) : judge_speed_up(*this, graph, speed_up);
+    if (work_ns == 0 && result.runtime == "plait") judgement = judge_cost(result, results);
+    judgement += judge_speed_up(*this, graph, result.runtime, speed_up);
   }
   fmt::print("{}{}\n", judgement.empty() ? "" : "  ", judgement);
   std::fflush(stdout);

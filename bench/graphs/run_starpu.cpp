@@ -2,35 +2,15 @@
 
 #include <array>
 #include <cstdlib>
-#include <filesystem>
 #include <stdexcept>
-#include <string>
-#include <system_error>
 #include <vector>
 
 #include "common/program.hpp"
 #include "runner.hpp"
+#include "scratch_directory.hpp"
 
 namespace bench {
 namespace {
-
-/// Keeps StarPU's calibration files out of the user's home.
-class ScratchHome {
- public:
-  ScratchHome() : path_(std::filesystem::temp_directory_path() / "plait-starpu-XXXXXX") {
-    example::require(mkdtemp(path_.data()) != nullptr, "cannot create " + path_);
-    setenv("STARPU_HOME", path_.c_str(), 1);
-  }
-  ScratchHome(const ScratchHome&) = delete;
-  ScratchHome& operator=(const ScratchHome&) = delete;
-  ~ScratchHome() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
- private:
-  std::string path_;
-};
 
 /// The argument of a task is its step, which StarPU neither copies nor frees. A kernel has no
 /// other way to the setup, and a process has one StarPU.
@@ -47,6 +27,7 @@ class StarPuRunner final : public Runner {
  public:
   explicit StarPuRunner(const Setup& setup) : handles_(setup.cells.size()) {
     current = setup;
+    setenv("STARPU_HOME", home_.path().c_str(), 1);
     setenv("STARPU_SILENT", "1", 0);
     setenv("STARPU_WORKERS_GETBIND", "1", 0);
     starpu_conf conf{};
@@ -88,7 +69,7 @@ class StarPuRunner final : public Runner {
   }
 
  private:
-  ScratchHome home_;
+  ScratchDirectory home_;  ///< Keeps StarPU's calibration files out of the user's home.
   std::array<starpu_codelet, 4> codelets_{};
   std::vector<starpu_data_handle_t> handles_;
 };

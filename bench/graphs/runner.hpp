@@ -23,13 +23,16 @@ struct Setup {
   unsigned workers;
 };
 
-/// A started runtime with the cells registered. The cells are current once it is destroyed.
+/// A started runtime with the cells registered. Between calls, the cells are the program's.
 class Runner {
  public:
   Runner() = default;
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
   virtual ~Runner() = default;
+
+  /// Gets ready to run these steps. It may leave anything in the cells.
+  virtual void warm_up(std::span<const Step> steps) { run(steps.first(steps.size() / 2)); }
 
   /// Submits the steps in order and waits for them. Only this is timed.
   virtual void run(std::span<const Step> steps) = 0;
@@ -38,6 +41,7 @@ class Runner {
 using Start = std::unique_ptr<Runner>(const Setup&);
 
 Start start_plait;
+Start start_replay;
 Start start_openmp;
 Start start_taskflow;
 Start start_starpu;
