@@ -3,6 +3,7 @@ project(plait VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A task runtime for CPUs and GPUs")
 
 option(PLAIT_CUDA "Build the CUDA back end if a toolkit is found" ON)
+option(PLAIT_OPENCL "Build the OpenCL back end if its headers and loader are found" ON)
 option(PLAIT_APPS "Build the tools" ${PROJECT_IS_TOP_LEVEL})
 option(PLAIT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PLAIT_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -20,6 +21,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Cuda.cmake)
+include(cmake/OpenCL.cmake)
 include(cmake/Targets.cmake)
 
 if(PLAIT_TESTS)

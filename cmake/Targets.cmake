@@ -17,10 +17,11 @@ function(plait_set_options target)
 endfunction()
 
 # plait_add(EXECUTABLE|LIBRARY name SOURCES ... [LIBRARIES ...]
-#           [CUDA_SOURCES ...] [CUDA_LIBRARIES ...])
-# A target that uses Plait. The CUDA lists count only in a build with CUDA.
+#           [CUDA_SOURCES ...] [CUDA_LIBRARIES ...] [OPENCL_SOURCES ...])
+# A target that uses Plait. The CUDA and OpenCL lists count only in a build with that back end.
 function(plait_add kind name)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES;CUDA_SOURCES;CUDA_LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" ""
+                        "SOURCES;LIBRARIES;CUDA_SOURCES;CUDA_LIBRARIES;OPENCL_SOURCES")
   if(PLAIT_HAS_CUDA)
     list(APPEND arg_SOURCES ${arg_CUDA_SOURCES})
     list(APPEND arg_LIBRARIES ${arg_CUDA_LIBRARIES})
@@ -31,5 +32,9 @@ function(plait_add kind name)
     add_library(${name} STATIC ${arg_SOURCES})
   endif()
   target_link_libraries(${name} PUBLIC plait::plait ${arg_LIBRARIES})
+  if(PLAIT_HAS_OPENCL AND arg_OPENCL_SOURCES)
+    target_sources(${name} PRIVATE ${arg_OPENCL_SOURCES})
+    target_include_directories(${name} SYSTEM PRIVATE ${PLAIT_OPENCL_INCLUDE_DIRS})
+  endif()
   plait_set_options(${name})
 endfunction()

@@ -37,6 +37,9 @@ has() {
     liblapacke-dev) has_file include/lapacke.h ;;
     libopenblas-dev) has_library libopenblas.so ;;
     libstarpu-dev) has_library 'libstarpu-1.?.so' ;;
+    ocl-icd-opencl-dev) has_library libOpenCL.so ;;
+    opencl-clhpp-headers) has_file include/CL/opencl.hpp ;;
+    pocl-opencl-icd) has_library 'libpocl.so*' ;;
     libomp-dev) has_file 'lib/llvm-*/lib/clang/*/include/omp.h' ;;
     *) command -v "$1" >/dev/null ;;
   esac
@@ -61,6 +64,13 @@ install_packages() {
 need() {
   install_packages g++ cmake ninja-build "$@" ||
     die "install the equivalent packages, or add the libraries' prefix to CMAKE_PREFIX_PATH"
+}
+
+# Installs what OpenCL needs to build, and PoCL if the machine has no driver. Failing is no error.
+want_opencl() {
+  local packages=(ocl-icd-opencl-dev opencl-clhpp-headers)
+  compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || packages+=(pocl-opencl-icd)
+  install_packages "${packages[@]}" || echo "plait: going on without OpenCL" >&2
 }
 
 # The variable picks the generator for a new folder only, so one made by plain cmake works too.

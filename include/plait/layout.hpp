@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <type_traits>
 
@@ -32,6 +33,10 @@ struct Region {
 ///
 ///     static void pack(View, void* memory);          // writes bytes(view) bytes
 ///     static void unpack(const void* memory, View);
+///
+/// Kernels from source take a view if its Layout, and that of its `Const`, has this too:
+///
+///     static void arguments(View, auto&& emit);  // emit(pointer or scalar) for each parameter
 template <class View>
 struct Layout;
 
@@ -55,6 +60,10 @@ struct Layout<std::span<T>> {
   static std::size_t bytes(View view) { return view.size_bytes(); }
   static View place(View view, void* memory) { return {static_cast<T*>(memory), view.size()}; }
   static void regions(View view, auto&& emit) { emit(Region{view.data(), view.size_bytes()}); }
+  static void arguments(View view, auto&& emit) {
+    emit(view.data());
+    emit(std::uint64_t{view.size()});
+  }
   static MatrixView<T> elements(View view) { return {view.data(), view.size(), 1}; }
 };
 
@@ -69,6 +78,10 @@ struct Layout<MatrixView<T>> {
   }
   static void regions(View view, auto&& emit) {
     emit(Region{view.data, view.rows * sizeof(T), view.cols, view.ld * sizeof(T)});
+  }
+  static void arguments(View view, auto&& emit) {
+    emit(view.data);
+    for (const std::uint64_t size : {view.rows, view.cols, view.ld}) emit(size);
   }
   static View elements(View view) { return view; }
 };

@@ -1,30 +1,29 @@
 // The CUDA back end of a build without the toolkit.
-#include <plait/cuda.hpp>
-#include <plait/error.hpp>
+#include <plait/cuda_source.hpp>
 
-#include "device/device.hpp"
+#include "device/absent_backend.hpp"
+#include "source/module.hpp"
 
-namespace plait::cuda {
+namespace plait {
 namespace {
 
-class AbsentBackend final : public Backend {
- public:
-  [[nodiscard]] std::string name() const override { return "CUDA"; }
-  [[nodiscard]] BackendInfo probe() const override {
-    return {name(), {}, "Plait was built without the CUDA toolkit"};
-  }
-  [[nodiscard]] std::unique_ptr<detail::Device> open(int /*index*/) const override {
-    throw Error(probe().why_absent);
-  }
-};
+constexpr const char* why = "Plait was built without the CUDA toolkit";
 
 }  // namespace
 
-const Backend& backend() {
-  static const AbsentBackend instance;
+const Backend& cuda::backend() {
+  static const detail::AbsentBackend instance("CUDA", why);
   return instance;
 }
 
-Pinned::Pinned(const void* /*memory*/, std::size_t /*bytes*/) {}
+cuda::Pinned::Pinned(const void* /*memory*/, std::size_t /*bytes*/) {}
 
-}  // namespace plait::cuda
+std::unique_ptr<detail::Module> detail::build_cuda(const Source& /*source*/, int /*device*/) {
+  throw Error(why);
+}
+
+std::unique_ptr<detail::Module> detail::build_ptx(const Source& /*source*/, int /*device*/) {
+  throw Error(why);
+}
+
+}  // namespace plait
