@@ -148,22 +148,30 @@ class Data {
     Elementwise(Element first, Combine function)
         : identity(std::move(first)), combine(std::move(function)) {}
 
-    static auto elements(const void* erased) {
-      return Layout<View>::elements(*static_cast<const View*>(erased));
+    /// Calls `visit` with corresponding elements. A layout gives them as one matrix or as a stack.
+    template <class Visit, class... Others>
+    static void each(Visit visit, const View& view, const Others&... others) {
+      using L = Layout<View>;
+      const auto in_plane = [&](const auto& first, const auto&... rest) {
+        for (std::size_t j = 0; j < first.cols; ++j)
+          for (std::size_t i = 0; i < first.rows; ++i) visit(first(i, j), rest(i, j)...);
+      };
+      if constexpr (requires { L::planes(view); }) {
+        for (std::size_t k = 0; k < L::planes(view); ++k)
+          in_plane(L::elements(view, k), L::elements(others, k)...);
+      } else {
+        in_plane(L::elements(view), L::elements(others)...);
+      }
     }
-    void start(const void* erased) const override {
-      const auto all = elements(erased);
-      for (std::size_t j = 0; j < all.cols; ++j)
-        for (std::size_t i = 0; i < all.rows; ++i) all(i, j) = identity;
+    void start(const void* view) const override {
+      each([&](Element& element) { element = identity; }, *static_cast<const View*>(view));
     }
     void merge(const void* into, const void* from) const override {
-      const auto a = elements(into);
-      const auto b = elements(from);
-      for (std::size_t j = 0; j < a.cols; ++j)
-        for (std::size_t i = 0; i < a.rows; ++i) {
-          auto merged = static_cast<Element>(combine(std::move(a(i, j)), std::as_const(b(i, j))));
-          a(i, j) = std::move(merged);
-        }
+      const auto add = [&](Element& a, const Element& b) {
+        auto merged = static_cast<Element>(combine(std::move(a), b));
+        a = std::move(merged);
+      };
+      each(add, *static_cast<const View*>(into), *static_cast<const View*>(from));
     }
 
     Element identity;

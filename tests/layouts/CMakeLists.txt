@@ -1,0 +1,1 @@
+plait_add_tests(plait-layout-tests SOURCES layouts_test.cpp file_test.cpp CUDA_SOURCES kernels.cu)
