@@ -81,7 +81,9 @@ struct Layout<MatrixView<T>> {
   }
   static void arguments(View view, auto&& emit) {
     emit(view.data);
-    for (const std::uint64_t size : {view.rows, view.cols, view.ld}) emit(size);
+    emit(std::uint64_t{view.rows});
+    emit(std::uint64_t{view.cols});
+    emit(std::uint64_t{view.ld});
   }
   static View elements(View view) { return view; }
 };
