@@ -20,7 +20,17 @@ function(plait_test_example example case)
     SKIP_REGULAR_EXPRESSION "--device cuda needs a GPU")
 endfunction()
 
+function(plait_test_example_with_opencl example case)
+  plait_test_example(${ARGV})
+  if(PLAIT_TESTS)
+    add_test(NAME example.${example}.${case}.opencl COMMAND ${example} --device opencl ${ARGN})
+    set_tests_properties(example.${example}.${case}.opencl PROPERTIES
+      SKIP_REGULAR_EXPRESSION "--device opencl needs a device")
+  endif()
+endfunction()
+
 add_subdirectory(dot)
 add_subdirectory(minmax)
 add_subdirectory(stencil)
 add_subdirectory(cholesky)
+add_subdirectory(cg)

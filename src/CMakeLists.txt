@@ -37,6 +37,7 @@ add_library(plait STATIC
   sched/team.cpp
   runtime/batch.cpp
   runtime/deadlock.cpp
+  runtime/file.cpp
   runtime/handle.cpp
   runtime/partitions.cpp
   runtime/recorder.cpp
@@ -45,7 +46,9 @@ add_library(plait STATIC
   runtime/runtime.cpp
   runtime/submit.cpp
   runtime/throttle.cpp
-  runtime/waits.cpp)
+  runtime/waits.cpp
+  source/catalogue.cpp
+  source/launch.cpp)
 add_library(plait::plait ALIAS plait)
 plait_set_options(plait)
 set_target_properties(plait PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -4,15 +4,18 @@ include(GoogleTest)
 plait_add(LIBRARY plait-test-support
   SOURCES
     property/family.cpp
+    property/loop.cpp
     property/program.cpp
     property/seeds.cpp
     support/checks.cpp
     support/main.cpp
+    support/own_kernels.cpp
     support/process.cpp
     support/sim_backend.cpp
     support/testbed.cpp
   LIBRARIES GTest::gtest
-  CUDA_SOURCES support/cuda_kernels.cu)
+  CUDA_SOURCES support/cuda_kernels.cu
+  OPENCL_SOURCES support/opencl_kernels.cpp)
 target_include_directories(plait-test-support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 # The support code is optimised a little, so that tiny tasks are tiny. The tests are long and run
 # once, so optimising them would take more time than it saves.
@@ -34,11 +37,18 @@ plait_add_tests(plait-tests SOURCES
   api/failure_test.cpp
   api/lifetime_test.cpp
   api/misuse_test.cpp
+  api/model_file_test.cpp
+  api/options_test.cpp
   api/ordering_test.cpp
+  api/range_test.cpp
+  api/recording_test.cpp
   api/resources_test.cpp
+  api/spill_test.cpp
   api/waiting_test.cpp
   device/device_test.cpp
   device/layout_test.cpp
+  device/placement_test.cpp
+  device/replay_test.cpp
   device/sim_test.cpp
   property/property_test.cpp)
 
@@ -48,5 +58,11 @@ if(PLAIT_HAS_CUDA)
     SOURCES device/cuda_test.cpp
     LIBRARIES CUDA::cublas CUDA::cusolver)
 endif()
+
+add_subdirectory(layouts)
+plait_add_tests(plait-source-tests
+  SOURCES source/source_test.cpp
+  CUDA_SOURCES source/toolkit_test.cpp source/per_index.cu
+  OPENCL_SOURCES opencl/opencl_test.cpp)
 
 add_subdirectory(must_not_compile)

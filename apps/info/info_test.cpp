@@ -5,6 +5,7 @@
 
 #include <plait/build.hpp>
 #include <plait/cuda.hpp>
+#include <plait/opencl.hpp>
 
 #include "testing/sandbox.hpp"
 
@@ -30,21 +31,25 @@ TEST_F(Info, ShowsVersionWorkersAndHostMemory) {
 }
 
 TEST_F(Info, JsonAgreesWithTheLibrary) {
-  const auto cuda = plait::probe(plait::cuda::backend());
   const auto report = nlohmann::json::parse(info("--json", "PLAIT_CPU_WORKERS=3").out);
   EXPECT_EQ(report.at("version"), PLAIT_VERSION);
   EXPECT_EQ(report.at("cpu_workers"), 3);
-  ASSERT_EQ(report.at("memories").size(), 1 + cuda.devices.size());
   EXPECT_GT(report.at("memories").at(0).at("bytes"), 1 << 20);
 
-  const auto& backend = report.at("backends").at(0);
-  EXPECT_EQ(backend.at("name"), cuda.name);
-  EXPECT_EQ(backend.at("why_absent").is_null(), !cuda.devices.empty());
-  ASSERT_EQ(backend.at("devices").size(), cuda.devices.size());
-  for (std::size_t i = 0; i < cuda.devices.size(); ++i) {
-    EXPECT_EQ(backend.at("devices").at(i).at("name"), cuda.devices[i].name);
-    EXPECT_EQ(report.at("memories").at(i + 1).at("bytes"), cuda.devices[i].memory);
+  std::size_t backends = 0;
+  std::size_t memories = 1;
+  for (const auto& found :
+       {plait::probe(plait::cuda::backend()), plait::probe(plait::opencl::backend())}) {
+    const auto& backend = report.at("backends").at(backends++);
+    EXPECT_EQ(backend.at("name"), found.name);
+    EXPECT_EQ(backend.at("why_absent").is_null(), !found.devices.empty());
+    ASSERT_EQ(backend.at("devices").size(), found.devices.size());
+    for (std::size_t i = 0; i < found.devices.size(); ++i) {
+      EXPECT_EQ(backend.at("devices").at(i).at("name"), found.devices[i].name);
+      EXPECT_EQ(report.at("memories").at(memories++).at("bytes"), found.devices[i].memory);
+    }
   }
+  EXPECT_EQ(report.at("memories").size(), memories);
 }
 
 TEST_F(Info, SaysWhyABackEndIsAbsent) {

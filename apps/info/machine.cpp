@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <plait/cuda.hpp>
+#include <plait/opencl.hpp>
 #include <plait/plait.hpp>
 
 namespace plait::info {
@@ -10,7 +11,7 @@ namespace plait::info {
 Machine survey() {
   return {.cpu_workers = Runtime().cpu_workers(),
           .host_memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
-          .backends = {probe(cuda::backend())}};
+          .backends = {probe(cuda::backend()), probe(opencl::backend())}};
 }
 
 }  // namespace plait::info

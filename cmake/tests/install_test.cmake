@@ -27,6 +27,11 @@ endif()
 run(${SCRATCH}/out/readme)
 run(${SCRATCH}/out/probe)
 
+file(STRINGS ${SCRATCH}/out/readme needed REGEX "^lib(OpenCL|nvrtc|cuda)\\.so")
+if(needed)
+  message(FATAL_ERROR "A program that names no back end needs ${needed}")
+endif()
+
 file(GLOB tools ${prefix}/bin/*)
 foreach(tool IN LISTS tools)
   run(${tool} --version)

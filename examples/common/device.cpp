@@ -6,15 +6,20 @@
 
 namespace example {
 
+plait::BackendInfo start_backend(plait::Runtime& rt, const plait::Backend& backend) {
+  plait::BackendInfo found = plait::probe(backend);
+  if (rt.start(backend) == 0 && !found.devices.empty())
+    found.why_absent = "none could be started, or PLAIT_MAX_DEVICES allows none";
+  return found;
+}
+
 Device start_device(plait::Runtime& rt, const std::string& choice) {
   const std::string workers = fmt::format("{} CPU workers", rt.cpu_workers());
   if (choice == "cpu") return {plait::cpu, false, workers};
 
-  const plait::BackendInfo cuda = plait::probe(plait::cuda::backend());
-  const bool has_gpu = rt.start(plait::cuda::backend()) > 0;
-  require(has_gpu || choice == "auto",
-          "--device cuda needs a GPU: " +
-              (cuda.devices.empty() ? cuda.why_absent : "PLAIT_MAX_DEVICES allows none"));
+  const plait::BackendInfo cuda = start_backend(rt, plait::cuda::backend());
+  const bool has_gpu = cuda.why_absent.empty();
+  require(has_gpu || choice == "auto", "--device cuda needs a GPU: " + cuda.why_absent);
   return {choice == "auto" ? plait::Place{} : plait::cuda::device(), has_gpu,
           has_gpu ? cuda.devices.front().name : workers};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <plait/plait.hpp>
 
@@ -15,13 +16,16 @@ struct Device {
   std::string description;
 };
 
+/// Starts a back end and lists its devices. `why_absent` is empty if the runtime has one of them.
+plait::BackendInfo start_backend(plait::Runtime& rt, const plait::Backend& backend);
+
 /// Starts the GPU unless `choice` is "cpu". Throws if it is "cuda" and there is none.
 Device start_device(plait::Runtime& rt, const std::string& choice);
 
-inline void add_device_option(Program& program, std::string& choice) {
+inline void add_device_option(Program& program, std::string& choice,
+                              const std::vector<std::string>& allowed = {"auto", "cpu", "cuda"}) {
   choice = "auto";
-  program.one_of("--device", choice, {"auto", "cpu", "cuda"},
-                 "Where the tasks run; auto leaves it to the runtime");
+  program.one_of("--device", choice, allowed, "Where the tasks run; auto leaves it to the runtime");
 }
 
 }  // namespace example

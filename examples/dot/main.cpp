@@ -7,9 +7,10 @@
 
 #include <plait/plait.hpp>
 
-#include "common/device.hpp"
+#include "common/opencl.hpp"
 #include "common/random.hpp"
 #include "kernel.hpp"
+#include "kernel_opencl.hpp"
 
 namespace {
 
@@ -17,10 +18,9 @@ void dot_cpu(std::span<const double> x, std::span<const double> y, double& sum) 
   sum += std::transform_reduce(x.begin(), x.end(), y.begin(), 0.0);
 }
 
-constexpr plait::Kernel dot_kernel("dot", dot_cpu, PLAIT_CUDA_IMPL(dot_cuda));
-
 double dot(plait::Runtime& rt, plait::Place place, std::span<const double> xs,
            std::span<const double> ys, std::size_t parts) {
+  const plait::Kernel dot_kernel("dot", dot_cpu, PLAIT_CUDA_IMPL(dot_cuda), dot_opencl());
   double total = 0;
   const auto sum = rt.data(total);
   sum.reduce_with(0.0, std::plus{});
@@ -34,7 +34,7 @@ double dot(plait::Runtime& rt, plait::Place place, std::span<const double> xs,
 
 void run(const std::string& choice, std::size_t n, std::size_t parts) {
   plait::Runtime rt;
-  const auto device = example::start_device(rt, choice);
+  const auto device = example::start_any_device(rt, choice);
 
   std::vector<double> xs(n);
   std::vector<double> ys(n);
@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
   std::size_t n = 10'000'000;
   std::size_t parts = 64;
   example::Program program("Computes and checks a dot product");
-  example::add_device_option(program, device);
+  example::add_device_option_with_opencl(program, device);
   program.number("-n", n, "Elements in each vector");
   program.number("--parts", parts, "Tasks");
   return program.run(argc, argv, [&] { run(device, n, parts); });

@@ -9,10 +9,11 @@
 
 #include <plait/plait.hpp>
 
-#include "common/device.hpp"
+#include "common/opencl.hpp"
 #include "common/random.hpp"
 #include "common/timing.hpp"
 #include "kernel.hpp"
+#include "kernel_opencl.hpp"
 
 namespace {
 
@@ -28,10 +29,10 @@ void smooth_cpu(ConstStrip left, ConstStrip middle, ConstStrip right, Strip next
     for (std::size_t i = 0; i < next.rows; ++i) next(i, j) = mean_around(left, middle, right, i, j);
 }
 
-constexpr plait::Kernel smooth_kernel("smooth", smooth_cpu, PLAIT_CUDA_IMPL(smooth_cuda));
-
 std::vector<double> smooth(plait::Runtime& rt, plait::Place place, std::vector<double> grid,
                            const Options& options) {
+  const plait::Kernel smooth_kernel("smooth", smooth_cpu, PLAIT_CUDA_IMPL(smooth_cuda),
+                                    smooth_opencl());
   const std::size_t n = options.n;
   std::vector<double> other(grid.size());
   auto now = rt.data(Strip(grid.data(), n, n)).tile(n, options.strip);
@@ -66,7 +67,7 @@ std::vector<double> smooth_serially(std::vector<double> grid, const Options& opt
 
 void run(const Options& options) {
   plait::Runtime rt;
-  const auto device = example::start_device(rt, options.device);
+  const auto device = example::start_any_device(rt, options.device);
 
   std::vector<double> grid(options.n * options.n);
   for (std::size_t i = 0; i < grid.size(); ++i) grid[i] = example::random_real(i);
@@ -85,7 +86,7 @@ void run(const Options& options) {
 int main(int argc, char** argv) {
   Options options;
   example::Program program("Smooths a grid with a five-point stencil and checks the result");
-  example::add_device_option(program, options.device);
+  example::add_device_option_with_opencl(program, options.device);
   program.number("-n", options.n, "Rows and columns", 1, 1 << 20);
   program.number("--strip", options.strip, "Columns in each task");
   program.number("--steps", options.steps, "Sweeps over the grid");

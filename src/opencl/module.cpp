@@ -89,7 +89,8 @@ class OpenClModule final : public detail::Module {
     cl::Kernel kernel(program_, name.c_str(), &status);
     if (status == CL_INVALID_KERNEL_NAME)
       throw Error("the source has no such kernel; it has [" +
-                  program_.getInfo<CL_PROGRAM_KERNEL_NAMES>() + "]");
+                  program_.getInfo<CL_PROGRAM_KERNEL_NAMES>() +
+                  "]. The name of a built-in function, such as dot, cannot be a kernel's");
     check(status, "creating the kernel");
     return std::make_unique<OpenClFunction>(std::move(kernel), device_);
   }

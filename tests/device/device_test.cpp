@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -15,14 +16,14 @@ constexpr std::size_t vector_bytes = length * sizeof(Word);
 
 using Devices = OnHardware;
 
-TEST_P(Devices, AFreeTaskRunsOnADeviceAndATiedOneWhereItIsTold) {
+TEST_P(Devices, ATiedTaskRunsWhereItIsTold) {
   Testbed bed(GetParam());
   const auto where = [&](Place place) {
     int device = -2;
     bed.runtime().wait(bed.submit({.on = place}, {.ran_on = &device}, {}));
     return device;
   };
-  EXPECT_GE(where({}), 0);
+  EXPECT_GE(where(bed.device()), 0);
   EXPECT_EQ(where(cpu), ran_on_cpu);
   for (int index = 0; index < bed.device_count(); ++index)
     EXPECT_EQ(where(bed.device(index)), index);
@@ -153,11 +154,14 @@ TEST_P(Devices, PartsFitWhereTheirWholeDoesNot) {
 
 TEST_P(Devices, ATaskThatExceedsTheDeviceRunsOnTheCpu) {
   Testbed bed(GetParam(), {.cpu_workers = 2, .device_memory = vector_bytes});
+  bed.runtime().start(*bed.device().backend);
   const auto x = bed.runtime().vector<Word>(3 * length);
-  int device = 0;
-  bed.submit({}, {.recipe = {.constant = 4}, .ran_on = &device}, {{x, Mode::write}});
-  EXPECT_EQ(bed.values(x), Values(3 * length, 4));
-  EXPECT_EQ(device, ran_on_cpu);
+  for (Word round = 0; round < 10; ++round) {
+    int device = 0;
+    bed.submit({}, {.recipe = {.constant = round}, .ran_on = &device}, {{x, Mode::write}});
+    EXPECT_EQ(bed.values(x), Values(3 * length, round));
+    EXPECT_EQ(device, ran_on_cpu);
+  }
 }
 
 TEST_P(Devices, ATaskThatExceedsTheDeviceAndCannotMoveFailsWithBothSizes) {
@@ -193,6 +197,45 @@ TEST_P(Devices, WaitingForATaskWaitsForItsKernel) {
   EXPECT_NE(receipt, 0U);
 }
 
+TEST_P(Devices, PrefetchingIsOrderedLikeARead) {
+  Values buffer(length, 1);
+  Testbed bed(GetParam());
+  const auto x = bed.runtime().data(std::span(buffer));
+  bed.runtime().submit([](std::span<Word> all) { linger(), std::ranges::fill(all, 2); }, x.write());
+  for (const Place place : {cpu, bed.device(0), bed.device(0), cpu}) {
+    x.prefetch(bed.device(0));
+    bed.add(place, x, 10);
+    x.prefetch(cpu);
+  }
+  bed.runtime().wait();
+  EXPECT_EQ(buffer, Values(length, 42));
+}
+
+TEST_P(Devices, PrefetchingNeedsAPlaceThatExistsAndAValue) {
+  Testbed bed(GetParam());
+  const auto x = bed.runtime().variable(Word{1});
+  EXPECT_TRUE(throws_error([&] { x.prefetch(bed.device(bed.device_count())); }, {"device"}));
+  x.invalidate();
+  EXPECT_TRUE(throws_error([&] { x.prefetch(bed.device()); }, {"invalidated"}));
+  EXPECT_TRUE(throws_error([] { Data<Word>().prefetch(cpu); }, {"empty"}));
+}
+
+TEST_P(Devices, ACancelledTaskLeavesTheValueThatTheDeviceHad) {
+  Word value = 1;
+  Gate gate;
+  Testbed bed(GetParam());
+  Runtime& rt = bed.runtime();
+  const auto x = rt.data(value);
+  bed.add(bed.device(), x, 10);
+  const Task slow = rt.submit([&] { gate.pass(); });
+  rt.cancel(
+      bed.submit({.after = {slow}, .on = bed.device()}, {.throws = true}, {{x, Mode::write}}));
+  bed.add(bed.device(), x, 100);
+  gate.open();
+  rt.wait();
+  EXPECT_EQ(value, 11U);
+}
+
 TEST_P(Devices, TwoRuntimesShareADevice) {
   Testbed bed(GetParam());
   Word value = 0;
@@ -208,7 +251,8 @@ TEST_P(Devices, TwoRuntimesShareADevice) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Devices,
-                         testing::Values(Hardware::one_sim, Hardware::two_sims, Hardware::cuda),
+                         testing::Values(Hardware::one_sim, Hardware::two_sims, Hardware::cuda,
+                                         Hardware::opencl),
                          testing::PrintToStringParamName());
 
 }  // namespace

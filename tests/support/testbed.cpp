@@ -4,8 +4,10 @@
 #include <stdexcept>
 
 #include <plait/cuda.hpp>
+#include <plait/opencl.hpp>
 
 #include "support/cuda_kernels.hpp"
+#include "support/opencl_kernels.hpp"
 
 namespace plait::test {
 namespace {
@@ -58,20 +60,29 @@ using List = std::vector<Access<T, true>>;
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, Hardware hardware) {
-  constexpr std::array names{"Cpu", "OneSim", "TwoSims", "Cuda"};
+  constexpr std::array names{"Cpu", "OneSim", "TwoSims", "Cuda", "OpenCl"};
   return out << names.at(static_cast<std::size_t>(hardware));
 }
 
 std::string why_no_gpu() { return probe(cuda::backend()).why_absent; }
 
+std::string why_absent(Hardware hardware) {
+  if (hardware == Hardware::cuda) return why_no_gpu();
+  if (hardware != Hardware::opencl) return {};
+  const BackendInfo found = probe(opencl::backend());
+  for (const DeviceInfo& device : found.devices)
+    if (!device.is_cpu) return device.name + " cannot run the tests' native kernels";
+  return found.why_absent;
+}
+
 void OnHardware::SetUp() {
-  if (GetParam() == Hardware::cuda && !why_no_gpu().empty()) GTEST_SKIP() << why_no_gpu();
+  if (const std::string why = why_absent(GetParam()); !why.empty()) GTEST_SKIP() << why;
 }
 
 Testbed::Testbed(Hardware hardware, const Config& config, std::uint64_t seed)
     : hardware_(hardware), runtime_(config) {
-  if (hardware == Hardware::cuda) {
-    device_count_ = static_cast<int>(probe(cuda::backend()).devices.size());
+  if (hardware == Hardware::cuda || hardware == Hardware::opencl) {
+    device_count_ = static_cast<int>(probe(*device().backend).devices.size());
   } else if (hardware != Hardware::cpu) {
     device_count_ = hardware == Hardware::two_sims ? 2 : 1;
     machine_ = std::make_unique<sim::Machine>(sim::Specs{.devices = device_count_, .seed = seed});
@@ -79,6 +90,7 @@ Testbed::Testbed(Hardware hardware, const Config& config, std::uint64_t seed)
 }
 
 Place Testbed::device(int index) const {
+  if (hardware_ == Hardware::opencl) return opencl::device(index);
   return hardware_ == Hardware::cuda ? cuda::device(index) : sim::device(index);
 }
 
@@ -121,6 +133,9 @@ Task Testbed::submit(const TaskOptions& options, const Job& job,
   if (job.impls == Impls::cpu_only) return with(on_cpu);
 #if PLAIT_HAS_CUDA
   if (hardware_ == Hardware::cuda) return with_device(cuda::impl(OnDevice()));
+#endif
+#if PLAIT_HAS_OPENCL
+  if (hardware_ == Hardware::opencl) return with_device(opencl::impl(OnDevice()));
 #endif
   return with_device(sim::impl(OnDevice()));
 }

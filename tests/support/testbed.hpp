@@ -1,4 +1,4 @@
-// A runtime on a choice of hardware, so that one test serves the simulated devices and CUDA.
+// A runtime on a choice of hardware, so that one test serves simulated devices, CUDA and OpenCL.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -18,11 +18,13 @@
 
 namespace plait::test {
 
-enum class Hardware : std::uint8_t { cpu, one_sim, two_sims, cuda };
+enum class Hardware : std::uint8_t { cpu, one_sim, two_sims, cuda, opencl };
 std::ostream& operator<<(std::ostream& out, Hardware hardware);
 
 /// Empty if there is a GPU.
 std::string why_no_gpu();
+/// Empty if the hardware is there. That for OpenCL is CPU devices only, two of PoCL's under CTest.
+std::string why_absent(Hardware hardware);
 
 /// The fixture of tests that run on each of several kinds of hardware, if it is there.
 class OnHardware : public testing::TestWithParam<Hardware> {

@@ -1,7 +1,10 @@
 // Naming a back end makes the linker look for the libraries behind it.
 #include <plait/cuda.hpp>
+#include <plait/opencl.hpp>
 
 int main() {
-  const auto cuda = plait::probe(plait::cuda::backend());
-  return cuda.devices.empty() == cuda.why_absent.empty() ? 1 : 0;
+  for (const plait::Backend* backend : {&plait::cuda::backend(), &plait::opencl::backend()}) {
+    const auto found = plait::probe(*backend);
+    if (found.devices.empty() == found.why_absent.empty()) return 1;
+  }
 }
