@@ -15,6 +15,7 @@ if(PKG_CONFIG_FOUND)
 endif()
 
 add_subdirectory(graphs)
+add_subdirectory(opencl)
 plait_add(EXECUTABLE bench-memory SOURCES memory.cpp LIBRARIES bench-common)
 
 if(OpenMP_CXX_FOUND)

@@ -1,0 +1,22 @@
+if(NOT PLAIT_HAS_OPENCL)
+  message(STATUS "Plait: leaving out bench-opencl, which needs OpenCL")
+  return()
+endif()
+
+plait_add(EXECUTABLE bench-opencl SOURCES main.cpp run_plait.cpp OPENCL_SOURCES run_bare.cpp
+          LIBRARIES bench-common)
+target_compile_definitions(bench-opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
+
+if(STARPU_FOUND)
+  include(CheckCXXSymbolExists)
+  set(CMAKE_REQUIRED_INCLUDES ${STARPU_INCLUDE_DIRS})
+  set(CMAKE_REQUIRED_QUIET ON)
+  check_cxx_symbol_exists(STARPU_USE_OPENCL starpu_config.h PLAIT_STARPU_HAS_OPENCL)
+endif()
+if(STARPU_FOUND AND PLAIT_STARPU_HAS_OPENCL)
+  target_sources(bench-opencl PRIVATE run_starpu.cpp)
+  target_compile_definitions(bench-opencl PRIVATE BENCH_HAS_STARPU)
+  target_link_libraries(bench-opencl PRIVATE PkgConfig::STARPU)
+else()
+  message(STATUS "Plait: bench-opencl leaves out StarPU, for lack of one with OpenCL")
+endif()
