@@ -25,6 +25,10 @@ void Program::one_of(const std::string& name, std::string& value,
   app_->add_option(name, value, help)->check(CLI::IsMember(allowed))->capture_default_str();
 }
 
+void Program::file(const std::string& name, std::string& path, const std::string& help) {
+  app_->add_option(name, path, help);
+}
+
 void Program::some_of(const std::string& name, std::vector<std::string>& values,
                       const std::string& help) {
   app_->add_option(name, values, help)->delimiter(',')->check(CLI::IsMember(values));

@@ -27,6 +27,8 @@ class Program {
               std::int64_t least = 1, std::int64_t most = INT32_MAX);
   void one_of(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
               const std::string& help);
+  /// A name without dashes is positional.
+  void file(const std::string& name, std::string& path, const std::string& help);
   /// A comma-separated selection from `values`.
   void some_of(const std::string& name, std::vector<std::string>& values, const std::string& help);
 
