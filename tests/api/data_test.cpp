@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 #include <numeric>
@@ -150,6 +152,76 @@ TEST_F(Handles, ANewReductionAppliesOnlyToLaterTasks) {
   x.reduce_with(1, std::multiplies{});
   rt.submit([](int& product) { product *= 3; }, x.reduce());
   EXPECT_EQ(*rt.acquire(x.read()), 15);
+}
+
+TEST_F(Handles, OwnCutsMayLeaveGapsAndComeInAnyOrder) {
+  const auto x = rt.data(std::span(buffer));
+  const auto parts = x.partition({x.view().subspan(6, 3), x.view().subspan(1, 2)});
+  rt.submit(increment, x.update());
+  for (const std::size_t k : {0, 1, 0}) rt.submit(increment, parts[k].update());
+  rt.submit(increment, x.update());
+  rt.wait();
+  EXPECT_EQ(buffer, (std::vector{2, 3, 3, 2, 2, 2, 4, 4, 4, 2}));
+}
+
+TEST_F(Handles, OwnCutsMustLieApartAndWithinTheWhole) {
+  const std::span all(buffer);
+  const auto x = rt.data(all.subspan(1, 8)).named("field");
+  const auto cut = [&](std::span<int> a, std::span<int> b) {
+    return [&x, a, b] { static_cast<void>(x.partition({a, b})); };
+  };
+  EXPECT_TRUE(throws_error(cut(all.subspan(1, 4), all.subspan(4, 2)), {"'field'", "overlap"}));
+  EXPECT_TRUE(throws_error(cut(all.first(2), all.subspan(4, 2)), {"'field'", "outside"}));
+  EXPECT_TRUE(throws_error(cut(all.subspan(1, 2), all.last(2)), {"'field'", "outside"}));
+  const auto matrix = rt.matrix<int>(4, 4).tile(2, 4)(0, 0);
+  EXPECT_TRUE(throws_error(
+      [&] {
+        static_cast<void>(matrix.partition({{matrix.view().data, 3, 2, 4}}));
+      },
+      {"outside"}));
+}
+
+TEST_F(Handles, WritingPartsThatLeaveGapsDoesNotWriteTheWhole) {
+  const auto x = rt.vector<int>(10);
+  const auto parts = x.partition({x.view().first(4)});
+  rt.submit([](std::span<int> part) { part[0] = 1; }, parts[0].write());
+  EXPECT_TRUE(throws_error([&] { rt.submit(increment, x.update()); }, {"never written"}));
+}
+
+TEST_F(Handles, HalfWrittenPartsOutliveTheHandleOfTheirWhole) {
+  auto whole = rt.vector<int>(10);
+  const auto halves = whole.split(2);
+  const auto set = [](std::span<int> half, int value) { half.back() = value; };
+  rt.submit(set, halves[0].write(), 1);
+  whole = {};
+  EXPECT_TRUE(throws_error([&] { rt.submit(increment, halves[1].update()); }, {"never written"}));
+  rt.submit(set, halves[1].write(), 2);
+  EXPECT_EQ(rt.acquire(halves[0].read())->back(), 1);
+  EXPECT_EQ(rt.acquire(halves[1].read())->back(), 2);
+}
+
+TEST_F(Handles, DataLikeAViewHasItsShapeButNeitherItsMemoryNorAValue) {
+  const auto copy = rt.data_like(MatrixView(buffer.data(), 2, 3, 4));
+  EXPECT_TRUE(throws_error([&] { static_cast<void>(rt.acquire(copy.read())); }, {"never written"}));
+  rt.submit([](MatrixView<int> m) { m(1, 2) = 7; }, copy.write());
+  EXPECT_EQ((*rt.acquire(copy.read()))(1, 2), 7);
+  EXPECT_EQ(copy.rows(), 2U);
+  EXPECT_EQ(copy.cols(), 3U);
+  EXPECT_EQ(buffer, std::vector<int>(10));
+}
+
+TEST_F(Handles, ReduceByMergesWholeViews) {
+  std::array<int, 2> bounds{40, 45};
+  const auto widen = [](std::span<int> into, std::span<const int> by) {
+    into[0] = std::min(into[0], by[0]);
+    into[1] = std::max(into[1], by[1]);
+  };
+  const auto x = rt.data(std::span(bounds));
+  x.reduce_by([](std::span<int> none) { none[0] = 1000, none[1] = -1000; }, widen);
+  for (int i = 10; i < 43; ++i)
+    rt.submit([=](std::span<int> own) { widen(own, std::array{i, i}); }, x.reduce());
+  rt.wait();
+  EXPECT_EQ(bounds, (std::array{10, 45}));
 }
 
 }  // namespace

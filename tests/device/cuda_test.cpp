@@ -182,6 +182,58 @@ TEST_F(Cuda, CublasAndCusolverWorkInTaskOrder) {
     for (int i = j; i < n; ++i) ASSERT_NEAR((*result)(i, j), factor(i, j), 1e-12);
 }
 
+TEST_F(Cuda, TheSecondLaunchIsCapturedAndLaterOnesCallNoImplementation) {
+  std::vector<cudaStreamCaptureStatus> calls;
+  const auto noted = cuda::impl([&](cuda::Context& context, MatrixView<Word> elements) {
+    EXPECT_EQ(cudaStreamIsCapturing(context.stream(), &calls.emplace_back()), cudaSuccess);
+    enqueue_add(context, elements, 1);
+  });
+  const Recording body = rt.record([&] {
+    rt.submit(noted, x.update());
+    for (int i = 0; i < 9; ++i) rt.submit(add, x.update(), Word{1});
+  });
+  for (int i = 0; i < 10; ++i) rt.launch(body);
+  rt.wait();
+  EXPECT_EQ(value, 101U);
+  EXPECT_EQ(calls, (std::vector{cudaStreamCaptureStatusNone, cudaStreamCaptureStatusActive}));
+}
+
+TEST_F(Cuda, ARecordedKernelMaySynchroniseItsStream) {
+  const auto synchronous = cuda::impl([](cuda::Context& context, MatrixView<Word> elements) {
+    enqueue_add(context, elements, 10);
+    if (cudaStreamSynchronize(context.stream()) != cudaSuccess) throw Error("it did not finish");
+  });
+  const Recording body = rt.record([&] {
+    rt.submit(add, x.update(), Word{1});
+    rt.submit(synchronous, x.update());
+    rt.submit(add, x.update(), Word{100});
+  });
+  for (int i = 0; i < 5; ++i) rt.launch(body);
+  rt.wait();
+  EXPECT_EQ(value, 556U);
+}
+
+TEST_F(Cuda, RecordedKernelsMayUseCublasSideBySide) {
+  constexpr int n = 96;
+  constexpr int count = 6;
+  std::vector<double> ones(std::size_t{n} * n, 1);
+  std::vector<double> sums(ones.size() * count);
+  const auto add_square = [](cuda::Context& context, std::span<const double> a,
+                             std::span<double> sum) {
+    const double one = 1;
+    cuda::check(cublasDgemm(cuda::cublas(context), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one,
+                            a.data(), n, a.data(), n, &one, sum.data(), n));
+  };
+  const auto a = rt.data(std::span(ones));
+  const auto parts = rt.data(std::span(sums)).split(count);
+  const Recording body = rt.record([&] {
+    for (const auto& part : parts) rt.submit(cuda::impl(add_square), a.read(), part.update());
+  });
+  for (int i = 0; i < 5; ++i) rt.launch(body);
+  rt.wait();
+  EXPECT_EQ(sums, std::vector<double>(sums.size(), 5 * n));
+}
+
 TEST_F(Cuda, StoppingARuntimeDestroysItsStreamLocalObjects) {
   static int alive = 0;
   struct Workspace {

@@ -22,13 +22,14 @@ class SimulatedDevice : public testing::Test {
   Vector<Word> x = rt.data(std::span(buffer));
 };
 
-TEST_F(SimulatedDevice, IsStartedOnceAndOnlyWhenATaskCanUseIt) {
+TEST_F(SimulatedDevice, IsStartedOnceAndOnlyWhenATaskNeedsIt) {
   EXPECT_EQ(probe(sim::backend()).devices.size(), 1U);
   bed.add(cpu, x, 1);
   rt.wait();
   EXPECT_EQ(machine.opens.get(), 0);
-  bed.add({}, x, 1);
+  bed.add(gpu, x, 1);
   rt.wait();
+  EXPECT_EQ(machine.opens.get(), 1);
   EXPECT_EQ(rt.start(sim::backend()), 1U);
   EXPECT_EQ(machine.opens.get(), 1);
 }
@@ -83,6 +84,38 @@ TEST_F(SimulatedDevice, OwnedDataStaysOnTheDeviceThroughWait) {
   bed.add(gpu, owned, 1);
   rt.wait();
   EXPECT_EQ(machine.uploads.get() + machine.downloads.get(), 0);
+}
+
+TEST_F(SimulatedDevice, PrefetchingMovesDataAheadOfItsUse) {
+  x.prefetch(gpu);
+  EXPECT_TRUE(eventually([&] { return machine.uploads.get() == 1; }));
+  bed.add(gpu, x, 1);
+  x.prefetch(cpu);
+  EXPECT_TRUE(eventually([&] { return machine.downloads.get() == 1; }));
+  rt.wait();
+  EXPECT_EQ(buffer, Values(64, 2));
+  EXPECT_EQ(machine.uploads.get(), 1);
+  EXPECT_EQ(machine.downloads.get(), 1);
+}
+
+// Evicting the least recently used would cost an upload for each of the 100 tasks. The best is 30.
+TEST(Eviction, KeepsWhatWaitingTasksNeedSoonest) {
+  constexpr std::size_t length = 512;
+  Values buffer(10 * length);
+  Gate gate;
+  Testbed bed(Hardware::one_sim,
+              {.cpu_workers = 2, .device_memory = (8 * length + length / 2) * sizeof(Word)});
+  const auto parts = bed.runtime().data(std::span(buffer)).split(10);
+  const auto chain = bed.runtime().variable<Word>();
+  bed.runtime().submit(sim::impl([&](sim::Context& context, Word* /*chain*/) {
+                         context.enqueue([&] { gate.pass(); });
+                       }),
+                       chain.write());
+  for (std::size_t i = 0; i < 100; ++i)
+    bed.submit({.on = bed.device()}, {}, {{parts[i % 10], Mode::read}, {chain, Mode::write}});
+  gate.open();
+  bed.runtime().wait();
+  EXPECT_LT(bed.machine().uploads.get(), 50);
 }
 
 TEST_F(SimulatedDevice, MemoryOfDroppedHandlesIsFreedOrReused) {

@@ -18,3 +18,5 @@ plait_must_not_compile(TwoCpuImplementations "a kernel has at most one CPU imple
 plait_must_not_compile(NoImplementationInThisBuild "this build has none of the kernel's")
 plait_must_not_compile(ADeviceKernelWithoutItsContext "a device kernel takes its context")
 plait_must_not_compile(AStringOnADevice "only trivially copyable data can go to a device")
+plait_must_not_compile(ARangeThatIsNotFirst "a range is the task's first argument")
+plait_must_not_compile(AMutableKernelOverARange "the kernel's parameters do not fit its accesses")

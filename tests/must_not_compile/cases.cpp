@@ -35,5 +35,9 @@ void misuse(plait::Runtime& rt, const plait::Data<int>& x, const plait::Vector<f
 #elif defined(AStringOnADevice)
   rt.submit(plait::cuda::impl([](plait::cuda::Context&, std::string*) {}),
             rt.variable<std::string>().write());
+#elif defined(ARangeThatIsNotFirst)
+  rt.submit([](int&, plait::Range<1>) {}, x.update(), plait::range(4));
+#elif defined(AMutableKernelOverARange)
+  rt.submit([count = 0](std::size_t) mutable { ++count; }, plait::range(4));
 #endif
 }

@@ -39,10 +39,11 @@ std::ostream& operator<<(std::ostream& out, const Piece& piece) {
              << piece.model.rows << ',' << first / piece.model.ld << '+' << piece.model.cols << ']';
 }
 
-Family::Family(Runtime& runtime, Random& random) : random_(&random) {
+Family::Family(Runtime& runtime, Random& random, Kind kind) : random_(&random) {
   enum Shape : std::uint8_t { variable, vector, matrix };
-  const Shape shape = random.among({variable, vector, vector, matrix, matrix});
-  const bool owned = random.one_in(3);
+  const Shape shape =
+      kind == Kind::tally ? variable : random.among({variable, vector, vector, matrix, matrix});
+  const bool owned = kind == Kind::any && random.one_in(3);
   const std::size_t rows = shape == variable ? 1 : random.between(1, shape == vector ? 64 : 12);
   const std::size_t cols = shape == matrix ? random.between(1, 10) : 1;
   const std::size_t ld = rows + random.below(3);
@@ -141,7 +142,27 @@ void Family::add_part(const Piece& parent, AnyData data, MatrixView<Word> model)
 }
 
 void Family::cut() {
-  if (pieces_.size() < max_pieces) cut(pick());
+  if (pieces_.size() >= max_pieces) return;
+  const Piece& piece = pick();
+  const auto* vector = std::get_if<Vector<Word>>(&piece.data);
+  if (vector != nullptr && random_->one_in(3))
+    cut_with_gaps(piece, *vector);
+  else
+    cut(piece);
+}
+
+void Family::cut_with_gaps(const Piece& piece, const Vector<Word>& vector) {
+  const std::span<Word> all = vector.view();
+  std::vector<std::span<Word>> views;
+  for (std::size_t first = random_->below(all.size()); first < all.size();) {
+    views.push_back(all.subspan(first, random_->between(1, all.size() - first)));
+    first += views.back().size() + random_->below(4);
+  }
+  ++cuts_;
+  for (const auto& part : vector.partition(views)) {
+    const auto first = static_cast<std::size_t>(part.view().data() - all.data());
+    add_part(piece, part, block(piece.model, first, 0, part.size(), 1));
+  }
 }
 
 void Family::cut(const Piece& piece) {

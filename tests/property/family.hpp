@@ -32,7 +32,7 @@ struct Piece {
   AnyData data;
   MatrixView<Word> model;
   const Piece* parent = nullptr;
-  int cut = 0;  ///< The parts that one split() or tile() made have the same number.
+  int cut = 0;  ///< The parts that one call made have the same number.
 };
 
 std::ostream& operator<<(std::ostream& out, const Piece& piece);
@@ -42,8 +42,11 @@ std::ostream& operator<<(std::ostream& out, const Piece& piece);
 /// half-poisoned data in another partition is not specified.
 class Family {
  public:
-  /// A variable, vector or matrix, registered or owned.
-  Family(Runtime& runtime, Random& random);
+  enum class Kind : std::uint8_t {
+    any,    ///< A variable, vector or matrix, registered or owned.
+    tally,  ///< A registered variable.
+  };
+  Family(Runtime& runtime, Random& random, Kind kind = Kind::any);
 
   [[nodiscard]] const Piece& whole() const { return *pieces_.front(); }
   const Piece& pick();
@@ -75,6 +78,7 @@ class Family {
   void set_state(const Piece& piece, State state);
   void add_part(const Piece& parent, AnyData data, MatrixView<Word> model);
   void cut(const Piece& piece);
+  void cut_with_gaps(const Piece& piece, const Vector<Word>& vector);
   void note_unwritten(const Piece& piece);
 
   Random* random_;

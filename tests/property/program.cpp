@@ -1,10 +1,13 @@
 #include "property/program.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <stdexcept>
 #include <string>
 
 #include "property/trace.hpp"
 #include "support/checks.hpp"
+#include "support/own_kernels.hpp"
 
 namespace plait::test {
 namespace {
@@ -23,7 +26,13 @@ const char* name_of(Mode mode) {
   return names.at(static_cast<std::size_t>(mode));
 }
 
+const char* name_of(Impls impls) {
+  constexpr std::array names{"for both", "for the CPU", "for devices", "without a kernel"};
+  return names.at(static_cast<std::size_t>(impls));
+}
+
 std::string name_of(Place place) {
+  if (place.blocks) return "io";
   if (place.backend != nullptr) return "device " + std::to_string(place.index);
   return place.cpu_only ? "the CPU" : "any";
 }
@@ -44,7 +53,12 @@ Program::Program(Testbed& testbed, const Style& style, std::uint64_t seed)
     : testbed_(&testbed),
       style_(style),
       random_(seed),
-      receipts_(testbed.shared_words(style.tasks)) {}
+      receipts_(testbed.shared_words(style.tasks)),
+      hook_calls_(testbed.shared_words(2)),
+      groups_{testbed.runtime().group(), testbed.runtime().group()},
+      cancelled_(testbed.runtime().group()) {
+  if (style.throwing) testbed.runtime().cancel(cancelled_);
+}
 
 void Program::run() {
   families_.resize(random_.between(1, 8));
@@ -75,35 +89,61 @@ Program::Uses Program::choose_uses(const Mood& mood, bool has_kernel) {
   return uses;
 }
 
-Place Program::choose_place(const Uses& uses) {
+bool Program::fits_device(const Uses& uses) const {
   constexpr std::size_t granule = 256;
   std::size_t bytes = 0;
   for (const auto [piece, mode] : uses)
     bytes += (piece->model.rows * piece->model.cols * sizeof(Word) / granule + 1) * granule;
-  const bool fits = style_.device_memory == 0 || bytes <= style_.device_memory;
+  return style_.device_memory == 0 || bytes <= style_.device_memory;
+}
+
+Place Program::any_place() {
   const auto devices = static_cast<std::size_t>(testbed_->device_count());
   if (random_.one_in(4)) return cpu;
-  if (devices == 0 || !fits || random_.one_in(3)) return {};
+  if (devices == 0 || random_.one_in(3)) return {};
   return testbed_->device(static_cast<int>(random_.below(devices + 1)) - 1);
 }
 
-Program::Planned Program::plan(const Mood& mood) {
-  Planned planned{.index = records_.size()};
-  Job& job = planned.job;
-  const bool has_kernel = !random_.one_in(16);
-  Uses uses = choose_uses(mood, has_kernel);
+void Program::add_extras(Planned& planned) {
+  const Uses& uses = planned.uses;
+  const auto is_private = [](Use use) {
+    return use.mode == Mode::reduce || use.mode == Mode::scratch;
+  };
+  if (uses.size() == 1 && std::holds_alternative<Matrix<Word>>(uses[0].piece->data) &&
+      uses[0].mode != Mode::read && random_.one_in(2)) {
+    planned.over_range = true;
+    planned.job.recipe.formula = Formula::sum;
+  } else if (std::ranges::none_of(uses, is_private) && random_.one_in(10)) {
+    planned.on = io;
+    planned.job.impls = random_.among({Impls::cpu_only, Impls::both});
+  }
+  if (random_.one_in(4)) planned.group = &random_.element_of(groups_);
+  planned.has_hooks = random_.one_in(5);
+}
 
+Program::Planned Program::draft(const Mood& mood, std::size_t index) {
+  const bool has_kernel = !random_.one_in(16);
+  Planned planned{.index = index, .uses = choose_uses(mood, has_kernel)};
+  Job& job = planned.job;
   job.impls = has_kernel ? Impls::cpu_only : Impls::none;
   if (has_kernel && mood.on_devices) {
-    planned.on = choose_place(uses);
-    const bool tied_to_device = planned.on.backend != nullptr;
-    job.impls = tied_to_device && random_.one_in(2) ? Impls::device_only : Impls::both;
+    planned.on = mood.uniform ? mood.usual_place : any_place();
+    if (planned.on.backend != nullptr && !fits_device(planned.uses)) planned.on = {};
+    const bool may_lack_cpu = planned.on.backend != nullptr && !mood.uniform;
+    job.impls = may_lack_cpu && random_.one_in(2) ? Impls::device_only : Impls::both;
   }
   job.recipe = {.formula = Formula::scramble,
                 .constant = random_.word(),
-                .idle_rounds = mood.near_empty ? 0 : random_.among({0U, 0U, 1000U, 20000U}),
-                .receipt = &receipts_[planned.index]};
+                .idle_rounds = mood.near_empty ? 0 : random_.among({0U, 0U, 1000U, 20000U})};
   if (random_.one_in(4)) planned.priority = static_cast<int>(random_.below(7)) - 3;
+  if (has_kernel && mood.has_extras) add_extras(planned);
+  return planned;
+}
+
+Program::Planned Program::plan(const Mood& mood) {
+  Planned planned = draft(mood, records_.size());
+  Job& job = planned.job;
+  if (!planned.over_range) job.recipe.receipt = &receipts_[planned.index];
 
   const std::size_t candidates = planned.index - first_unwaited_;
   while (candidates > 0 && planned.after.size() < job.recipe.witnesses.size() &&
@@ -118,34 +158,44 @@ Program::Planned Program::plan(const Mood& mood) {
   const auto is_poisoned = [](const Use& use) {
     return reads(use.mode) && use.piece->family->state(*use.piece) == State::poisoned;
   };
-  const bool skipped =
-      std::ranges::any_of(planned.after, failed) || std::ranges::any_of(uses, is_poisoned);
-  job.throws = style_.throwing && has_kernel && random_.one_in(24);
-  if (job.throws && !skipped && !first_failure_) first_failure_ = planned.index;
+  if (style_.throwing && random_.one_in(60)) planned.group = &cancelled_;
+  const bool skipped = planned.group == &cancelled_ || std::ranges::any_of(planned.after, failed) ||
+                       std::ranges::any_of(planned.uses, is_poisoned);
+  job.throws = style_.throwing && job.impls != Impls::none && random_.one_in(24);
+  planned.prologue_throws = job.throws && planned.has_hooks && random_.one_in(2);
+  if (job.throws && !skipped) {
+    if (!first_failure_) first_failure_ = planned.index;
+    if (planned.has_hooks) ++expected_hook_calls_[0];
+  }
   const bool succeeds = !skipped && !job.throws;
   records_.push_back({.succeeds = succeeds});
 
-  for (Use& use : uses) {
-    // Which of its neighbours a failing commuter takes along depends on the order that they get.
+  // Which of its neighbours a failing commuter takes along depends on the order that they get.
+  for (Use& use : planned.uses)
     if (!succeeds && use.mode == Mode::commute && !is_poisoned(use)) use.mode = Mode::update;
-    planned.operands.push_back({use.piece->data, use.mode});
-    trace("task", planned.index, has_kernel ? "on" : "without a kernel on",
-          name_of(mood.on_devices ? planned.on : cpu), succeeds ? "does" : "fails to",
-          name_of(use.mode), *use.piece);
-  }
-  for (const auto [piece, mode] : uses) piece->family->note(*piece, mode, succeeds);
-  if (succeeds && has_kernel) run_in_model(planned, uses);
+  run_in_model(planned, succeeds);
   return planned;
 }
 
-void Program::run_in_model(const Planned& planned, const Uses& uses) {
-  Operation operation{.recipe = planned.job.recipe};
+void Program::run_in_model(const Planned& planned, bool succeeds) {
+  const Job& job = planned.job;
+  for (const auto [piece, mode] : planned.uses) {
+    trace(planned.over_range ? "range" : "task", planned.index, name_of(job.impls), "on",
+          name_of(planned.on), succeeds ? "does" : "fails to", name_of(mode), *piece);
+    piece->family->note(*piece, mode, succeeds);
+  }
+  if (!succeeds || job.impls == Impls::none) return;
+  if (planned.has_hooks)
+    for (Word& calls : expected_hook_calls_) ++calls;
+
+  Operation operation{.recipe = job.recipe};
   operation.recipe.idle_rounds = 0;
-  operation.recipe.receipt = &records_[planned.index].receipt;
+  if (job.recipe.receipt != nullptr) operation.recipe.receipt = &records_[planned.index].receipt;
   for (std::size_t k = 0; k < planned.after.size(); ++k)
-    operation.recipe.witnesses.at(k) = &records_[planned.after[k]].receipt;
+    if (job.recipe.witnesses.at(k) != nullptr)
+      operation.recipe.witnesses.at(k) = &records_[planned.after[k]].receipt;
   std::array<Values, max_operands> scratch;
-  for (const auto [piece, mode] : uses) {
+  for (const auto [piece, mode] : planned.uses) {
     MatrixView<Word> view = piece->model;
     if (mode == Mode::scratch) {
       Values& memory = scratch.at(operation.count);
@@ -157,25 +207,57 @@ void Program::run_in_model(const Planned& planned, const Uses& uses) {
   operation();
 }
 
+Task Program::submit(const Planned& planned, const std::function<Task(std::size_t)>& task_at) {
+  Job job = planned.job;
+  const std::string name = job.throws ? name_of(planned.index) : "";
+  TaskOptions options{.name = name, .priority = planned.priority, .on = planned.on};
+  for (const std::size_t earlier : planned.after) options.after.push_back(task_at(earlier));
+  if (planned.group != nullptr) options.group = *planned.group;
+  if (planned.has_hooks) {
+    const auto count_if = [receipt = job.recipe.receipt](bool has_run, Word& calls) {
+      if (receipt == nullptr || (*receipt != 0) == has_run) ++std::atomic_ref(calls);
+    };
+    options.prologue = [count_if, calls = hook_calls_, throws = planned.prologue_throws] {
+      count_if(false, calls[0]);
+      if (throws) throw std::runtime_error("told to throw");
+    };
+    options.epilogue = [count_if, calls = hook_calls_] { count_if(true, calls[1]); };
+    if (planned.prologue_throws) job.throws = false;
+  }
+
+  if (planned.over_range) {
+    const auto [piece, mode] = planned.uses[0];
+    return submit_over_range(*testbed_, options, job, range(piece->model.rows, piece->model.cols),
+                             std::get<Matrix<Word>>(piece->data), mode);
+  }
+  std::vector<Operand> operands;
+  operands.reserve(planned.uses.size());
+  for (const auto [piece, mode] : planned.uses) operands.push_back({piece->data, mode});
+  return testbed_->submit(options, job, operands);
+}
+
+Program::Mood Program::choose_mood(std::size_t count) {
+  return {.most_operands = random_.among<std::size_t>({1, 2, 3, max_operands}),
+          .favourite_mode = random_.among(all_modes),
+          .on_devices = !random_.one_in(count > 500 ? 2 : 5),
+          .near_empty = count > 500 || random_.one_in(2),
+          .has_extras = random_.one_in(2),
+          .usual_place = any_place()};
+}
+
 // The model runs the whole burst first, so that submission is quick enough to build a backlog.
 void Program::burst(std::size_t count) {
-  const Mood mood{.most_operands = random_.among<std::size_t>({1, 2, 3, max_operands}),
-                  .favourite_mode = random_.among(all_modes),
-                  .on_devices = !random_.one_in(count > 500 ? 2 : 5),
-                  .near_empty = count > 500 || random_.one_in(2)};
+  const Mood mood = choose_mood(count);
   std::vector<Planned> tasks;
   while (tasks.size() < count && records_.size() < style_.tasks) tasks.push_back(plan(mood));
-  for (const Planned& planned : tasks) {
-    const std::string name = planned.job.throws ? name_of(planned.index) : "";
-    TaskOptions options{.name = name, .priority = planned.priority, .on = planned.on};
-    for (const std::size_t earlier : planned.after) options.after.push_back(records_[earlier].task);
-    records_[planned.index].task = testbed_->submit(options, planned.job, planned.operands);
-  }
+  const auto task_at = [this](std::size_t index) { return records_[index].task; };
+  for (const Planned& planned : tasks) records_[planned.index].task = submit(planned, task_at);
 }
 
 void Program::step() {
   burst(random_.between(1, random_.one_in(2) ? 4 : style_.longest_burst));
-  switch (random_.below(12)) {
+  if (style_.looping && random_.one_in(3)) return loop();
+  switch (random_.below(14)) {
     case 0:
     case 1:
       any_family().cut();
@@ -201,6 +283,12 @@ void Program::step() {
     case 8:
     case 9:
       wait_for_one();
+      break;
+    case 10:
+      prefetch();
+      break;
+    case 11:
+      random_.element_of(groups_) = testbed_->runtime().group();
       break;
     default:
       wait_for_all(random_.one_in(3));
@@ -234,6 +322,15 @@ void Program::acquire() {
     burst(random_.below(8));
     require(apply(view) == expected, "scoped access sees a wrong value");
   });
+}
+
+void Program::prefetch() {
+  const Piece& piece = any_family().pick();
+  const Place place = any_place();
+  if (piece.family->state(piece) != State::valid || !fits_device({{&piece, Mode::read}})) return;
+  trace("prefetch", piece, "to", name_of(place));
+  const Place to = place.backend != nullptr ? place : cpu;
+  std::visit([&](const auto& data) { data.prefetch(to); }, piece.data);
 }
 
 void Program::read_unwritten() {
@@ -273,6 +370,8 @@ void Program::wait_for_all(bool drain_only) {
     wait();
   first_failure_.reset();
   for (; first_unwaited_ < records_.size(); ++first_unwaited_) check_receipt(first_unwaited_);
+  require(std::ranges::equal(hook_calls_, expected_hook_calls_),
+          "a hook was left out, or called at the wrong time");
   for (const auto& family : families_) {
     family->forget_poison();
     family->hand_back();

@@ -1,7 +1,9 @@
 // A random program that runs on a runtime and on the sequential model, and compares the two.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,8 +17,9 @@ struct Style {
   std::size_t tasks = 0;
   std::size_t longest_burst = 0;  ///< Of tasks with no other call between them.
   std::size_t device_memory = 0;  ///< As in the runtime's Config.
-  bool throwing = false;
-  bool has_company = false;  ///< Other threads use the runtime, and may wait at any time.
+  bool throwing = false;          ///< Tasks fail and are cancelled.
+  bool looping = false;           ///< Bodies are recorded and launched. It excludes `throwing`.
+  bool has_company = false;       ///< Other threads use the runtime, and may wait at any time.
 };
 
 /// Each task leaves a receipt, the hash of all that it saw, so a wrong input shows even if the
@@ -34,6 +37,7 @@ class Program {
     Mode mode;
   };
   using Uses = std::vector<Use>;
+  using Families = std::vector<std::unique_ptr<Family>>;
 
   /// A task that the model has run. Its index is that of its receipt.
   struct Record {
@@ -45,10 +49,14 @@ class Program {
   struct Planned {
     std::size_t index = 0;
     Job job = {};
-    std::vector<Operand> operands = {};
+    Uses uses = {};
     std::vector<std::size_t> after = {};
     int priority = 0;
     Place on = {};
+    const Group* group = nullptr;
+    bool over_range = false;  ///< Such a task leaves no receipt.
+    bool has_hooks = false;
+    bool prologue_throws = false;
   };
 
   /// How the tasks of one burst lean, so that programs have phases of different character.
@@ -57,17 +65,31 @@ class Program {
     Mode favourite_mode;
     bool on_devices;
     bool near_empty;
+    bool has_extras;       ///< Groups, hooks, ranges and blocking tasks.
+    bool uniform = false;  ///< Tasks keep to the usual place, so recordings have long segments.
+    Place usual_place = {};
   };
 
   Family& any_family() { return *random_.element_of(families_); }
   Uses choose_uses(const Mood& mood, bool has_kernel);
-  Place choose_place(const Uses& uses);
+  Mood choose_mood(std::size_t count);
+  [[nodiscard]] bool fits_device(const Uses& uses) const;
+  Place any_place();
+  void add_extras(Planned& planned);
+  /// A task that would be legal now. `plan` adds what depends on its fate, and runs the model.
+  Planned draft(const Mood& mood, std::size_t index);
   Planned plan(const Mood& mood);
-  void run_in_model(const Planned& planned, const Uses& uses);
+  void run_in_model(const Planned& planned, bool succeeds);
+  Task submit(const Planned& planned, const std::function<Task(std::size_t)>& task_at);
   void burst(std::size_t count);
+
+  Planned plan_recorded(const Mood& mood, std::size_t index, Families* tallies);
+  void loop();
+  void between_launches(Task latest);
 
   void step();
   void acquire();
+  void prefetch();
   void read_unwritten();
   void replace_family();
   void wait_for_one();
@@ -81,7 +103,11 @@ class Program {
   std::vector<Record> records_;
   std::size_t first_unwaited_ = 0;
   std::optional<std::size_t> first_failure_;
-  std::vector<std::unique_ptr<Family>> families_;
+  std::span<Word> hook_calls_;  ///< Of prologues and epilogues that came at the right time.
+  std::array<Word, 2> expected_hook_calls_ = {};
+  std::array<Group, 2> groups_;
+  Group cancelled_;
+  Families families_;
 };
 
 }  // namespace plait::test
