@@ -107,9 +107,8 @@ void run(Options options) {
 
 int main(int argc, char** argv) {
   Options options;
-  example::Program program(
-      "cg [FILE] [OPTIONS] solves a sparse symmetric positive definite system, from a Matrix "
-      "Market FILE or else a Poisson problem, and checks the result");
+  example::Program program("Solves and checks a sparse symmetric positive definite system");
+  program.file("file", options.file, "A Matrix Market file (default: a Poisson problem)");
   example::add_device_option(program, options.device);
   program.number("--side", options.side, "Grid points along each side of the Poisson problem", 1,
                  10'000);
@@ -119,10 +118,5 @@ int main(int argc, char** argv) {
   program.number("--blocks", options.blocks, "Blocks of rows (default: to suit the device)", 1,
                  4096);
   program.number("--batch", options.batch, "Iterations in each launch", 1, 256);
-  std::vector<char*> arguments(argv, argv + argc);
-  if (argc > 1 && argv[1][0] != '-') {
-    options.file = argv[1];
-    arguments.erase(arguments.begin() + 1);
-  }
-  return program.run(static_cast<int>(arguments.size()), arguments.data(), [&] { run(options); });
+  return program.run(argc, argv, [&] { run(options); });
 }

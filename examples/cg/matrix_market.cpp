@@ -26,6 +26,8 @@ class Lines {
         text_.erase(0, byte_order_mark.size());
       for (char& c : text_) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
       const std::string_view text = text_;
+      if (text.starts_with('%') && text.find('\r') < text.find_last_not_of(space))
+        fail("lines must end in LF or CRLF, not in CR alone");
       for (std::size_t at = 0; (at = text.find_first_not_of(space, at)) != text.npos;)
         at += words_.emplace_back(text.substr(at, text.find_first_of(space, at) - at)).size();
     }

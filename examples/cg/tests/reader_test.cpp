@@ -71,6 +71,7 @@ TEST(MatrixMarket, ReadsNumbersAsCAndFortranWriteThem) {
 
 TEST(MatrixMarket, RefusesOtherKindsOfFile) {
   EXPECT_TRUE(refused("", 1, "empty"));
+  EXPECT_TRUE(refused("%%MatrixMarket matrix coordinate real general\r1 1 1\r1 1 1\r", 1, "CR"));
   EXPECT_TRUE(refused("1 1 1\n1 1 1\n", 1, "%%MatrixMarket"));
   EXPECT_TRUE(refused("%%MatrixMarket matrix coordinate real\n", 1, "SYMMETRY"));
   EXPECT_TRUE(refused("%%MatrixMarket matrix array real general\n", 1, "'array'"));
