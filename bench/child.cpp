@@ -31,7 +31,8 @@ double in_child(const std::string& what, const std::function<double()>& function
   const bool answered = read(ends[0], &result, sizeof result) == sizeof result;
   close(ends[0]);
   int status = 0;
-  example::require(child > 0 && waitpid(child, &status, 0) == child && status == 0 && answered,
+  const bool ended = child > 0 && waitpid(child, &status, 0) == child;
+  example::require(ended && status == 0 && answered,
                    fmt::format("{} failed (wait status {})", what, status));
   return result;
 }

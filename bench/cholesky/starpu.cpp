@@ -209,7 +209,7 @@ double best_rate(const bench::MemoryShare& share, std::size_t cap, std::size_t r
   // These two calibrate the models.
   time(as_in_the_example);
   time(as_in_the_example);
-  Priority* best = nullptr;
+  Priority* best = as_in_the_example;
   double fastest = std::numeric_limits<double>::infinity();
   for (Priority* priority : {as_in_the_example, by_path_to_the_end, by_column}) {
     const double seconds = time(priority);
