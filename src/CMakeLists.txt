@@ -26,6 +26,7 @@ add_library(plait STATIC
   sched/launcher.cpp
   sched/model_file.cpp
   sched/models.cpp
+  sched/outlook.cpp
   sched/placement.cpp
   sched/plan.cpp
   sched/queue_picker.cpp

@@ -56,10 +56,24 @@ class Bare {
   }
 
   void run(std::size_t tasks) {
-    for_each_task(tasks, size_, [&](std::size_t cell, std::uint64_t id) {
-      bench::launch_mix(stream_.get(), cells_.get() + cell, id);
-    });
-    check(cudaGetLastError());
+    enqueue(tasks);
+    check(cudaStreamSynchronize(stream_.get()));
+  }
+
+  void capture(std::size_t tasks) {
+    check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeThreadLocal));
+    enqueue(tasks);
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamEndCapture(stream_.get(), &graph));
+    cudaGraphExec_t instance = nullptr;
+    check(cudaGraphInstantiateWithFlags(&instance, graph, 0));
+    graph_.reset(instance);
+    check(cudaGraphDestroy(graph));
+  }
+
+  void run_graph(std::size_t launches) {
+    for (std::size_t launch = 0; launch < launches; ++launch)
+      check(cudaGraphLaunch(graph_.get(), stream_.get()));
     check(cudaStreamSynchronize(stream_.get()));
   }
 
@@ -70,13 +84,23 @@ class Bare {
   }
 
  private:
+  void enqueue(std::size_t tasks) {
+    for_each_task(tasks, size_, [&](std::size_t cell, std::uint64_t id) {
+      bench::launch_mix(stream_.get(), cells_.get() + cell, id);
+    });
+    check(cudaGetLastError());
+  }
+
   std::size_t size_;
   bench::DeviceArray<std::uint64_t> cells_;
   std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
+  std::unique_ptr<CUgraphExec_st, decltype(&cudaGraphExecDestroy)> graph_{nullptr,
+                                                                          cudaGraphExecDestroy};
 };
 
 void compare(plait::Runtime& rt, const Options& options, std::size_t size) {
   Bare bare(size);
+  bare.capture(options.recorded);
   Cells bare_expected(size);
   Cells expected(size);
   Cells cells(size);
@@ -96,12 +120,14 @@ void compare(plait::Runtime& rt, const Options& options, std::size_t size) {
   const plait::Recording recording = rt.record([&] { submit(options.recorded); });
 
   std::vector<double> bare_times;
+  std::vector<double> graph_times;
   std::vector<double> plait_times;
   std::vector<double> replay_times;
   // Turn 0 loads the kernel, warms the recording up and uploads the cells, which then stay on the
   // device on both sides.
   for (std::size_t turn = 0; turn <= options.repeat; ++turn) {
     const double bare_time = example::seconds([&] { bare.run(options.tasks); });
+    const double graph_time = example::seconds([&] { bare.run_graph(options.launches); });
     const double plait_time = example::seconds([&] {
       submit(options.tasks);
       rt.drain();
@@ -112,10 +138,13 @@ void compare(plait::Runtime& rt, const Options& options, std::size_t size) {
     });
     run_serially(options.tasks, bare_expected);
     run_serially(options.tasks, expected);
-    for (std::size_t launch = 0; launch < options.launches; ++launch)
+    for (std::size_t launch = 0; launch < options.launches; ++launch) {
+      run_serially(options.recorded, bare_expected);
       run_serially(options.recorded, expected);
+    }
     if (turn == 0) continue;
     bare_times.push_back(bare_time);
+    graph_times.push_back(graph_time);
     plait_times.push_back(plait_time);
     replay_times.push_back(replay_time);
   }
@@ -128,10 +157,11 @@ void compare(plait::Runtime& rt, const Options& options, std::size_t size) {
   const double bare_us = microseconds_each(bare_times, options.tasks);
   const double plait_us = microseconds_each(plait_times, options.tasks);
   const double replay_us = microseconds_each(replay_times, options.recorded * options.launches);
-  fmt::print("{:7}{:8.2f}{:8.2f}{:8.2f}  plait/bare {:.2f}x, target {}x: {}", size, bare_us,
-             plait_us, replay_us, plait_us / bare_us, target,
+  const double graph_us = microseconds_each(graph_times, options.recorded * options.launches);
+  fmt::print("{:7}{:8.2f}{:8.2f}{:12.2f}{:8.2f}  plait/bare {:.2f}x, target {}x: {}", size, bare_us,
+             plait_us, graph_us, replay_us, plait_us / bare_us, target,
              bench::verdict(plait_us <= target * bare_us));
-  fmt::print("  replay/bare {:.2f}x, target {:.1f} us: {}\n", replay_us / bare_us, replay_target_us,
+  fmt::print("  replay target {:.1f} us: {}\n", replay_target_us,
              bench::verdict(replay_us <= replay_target_us));
 }
 
@@ -140,7 +170,7 @@ void run(const Options& options) {
   plait::Runtime rt({.max_devices = 1});
   const auto device = example::start_device(rt, "auto");
   example::require(device.is_gpu, "this benchmark needs a CUDA device");
-  fmt::print("{}. Median microseconds per kernel.\nhandles    bare   plait  replay\n",
+  fmt::print("{}. Median microseconds per kernel.\nhandles    bare   plait  bare graph  replay\n",
              device.description);
   compare(rt, options, 1);
   compare(rt, options, options.handles);

@@ -13,7 +13,7 @@ namespace plait {
 /// Row i has `values[k]` in column `columns[k]`, for k from `row_begin(i)` up to `row_end(i)`.
 ///
 /// Tasks can change the values but not the pattern, which is part of the data all the same. So the
-/// accesses are `read()`, `update()` and `commute()`; the others would start without a pattern.
+/// accesses are `read()`, `update()` and `commute()`; the others are refused.
 template <class T, class Index = std::int32_t>
 struct CsrView {
   static_assert(std::is_integral_v<Index> && std::is_trivially_copyable_v<T>,
@@ -87,6 +87,7 @@ struct Layout<CsrView<T, Index>> {
   using View = CsrView<T, Index>;
   using Const = CsrView<const T, Index>;
   using Element = T;
+  static constexpr bool has_pattern = true;
 
   static std::size_t bytes(View view) { return starts_offset(view) + view.rows * sizeof(Index); }
 

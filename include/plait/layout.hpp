@@ -47,6 +47,11 @@ concept HasLayout = requires {
   typename Layout<View>::Const;
 };
 
+/// A Layout declares `static constexpr bool has_pattern = true` if a part of the data, such as the
+/// indices of a sparse matrix, is there before any task and stays. Then no access may start blank.
+template <class View>
+concept HasPattern = Layout<View>::has_pattern;
+
 template <class View>
 concept Converted = requires(View view, void* memory) {
   Layout<View>::pack(view, memory);

@@ -85,6 +85,7 @@ class Runtime {
   template <HasLayout View>
   Data<View> data_like(View shape) {
     static_assert(!Converted<View>, "plait: data with another form on devices must be registered");
+    static_assert(!HasPattern<View>, "plait: data with a pattern must be registered");
     return create<View>(shape, 1, 1);
   }
 

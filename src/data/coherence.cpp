@@ -169,8 +169,7 @@ void Coherence::give_back(Node& node) {
   invalidate_replicas(*node.copies);
   node.copies->host_valid = true;
   node.copies->needs_unpacking = false;
-  if (node.on_host.load(std::memory_order_relaxed) != Level::write)
-    node.demand.store(0, std::memory_order_relaxed);
+
   node.on_host.store(Level::write, std::memory_order_release);
 }
 
@@ -252,8 +251,7 @@ void Coherence::commit(std::span<const Use> uses, Mark kernel, bool succeeded) {
     invalidate_replicas(*node->copies);
     here.valid = true;
     here.written = kernel;
-    if (std::exchange(node->copies->host_valid, false))
-      node->demand.store(0, std::memory_order_relaxed);
+    node->copies->host_valid = false;
     node->on_host.store(Level::none, std::memory_order_release);
   }
 }

@@ -97,9 +97,10 @@ struct alignas(64) Node {
   std::atomic<std::uint32_t> references{0};
   std::int32_t referenced_below = 0;  ///< Nodes with references among this one and its parts.
   std::atomic<std::size_t> size;
-  std::uint64_t depth = 0;  ///< The longest chain of placed tasks that leads to its value.
-  /// Tasks that may run on a device and have asked for it since its value last changed sides.
-  std::atomic<unsigned> demand{0};
+  std::uint64_t depth = 0;          ///< The longest chain of placed tasks that leads to its value.
+  std::uint64_t counted_since = 0;  ///< The Outlook that the next two belong to.
+  bool upload_counted = false;
+  bool download_counted = false;
   std::shared_ptr<Core> keeps_core;  ///< Only in roots. It outlasts the parts.
   Spill* spill = nullptr;            ///< Set if the memory is in the spill file.
   Partition* partition = nullptr;    ///< That of which it is a part.

@@ -79,6 +79,11 @@ void Batch::note_effects(const TaskSpec& spec) {
     node->met_device = node->met_device || on_device;
     if (mode == Mode::scratch) continue;
     if (mode == Mode::write) node->value = Value::full;
+    // If the tasks that may use a device did so, this one would bring their data back.
+    if (!spec.either_side) {
+      node->download_counted = false;
+      if (changes_value(mode)) node->upload_counted = false;
+    }
     if (mode != Mode::reduce) {
       node->managed = node->managed || on_device;
       node->away = !surely_on_host && (node->away || (on_device && changes_value(mode)));
@@ -109,7 +114,7 @@ void Batch::merge_reduction(Node& node) {
            .name = name,
            .flags = internal | merges | (node.met_device ? unsigned{coherent} : 0U)});
   node.value = Value::full;
-  node.away = false;
+  node.away = node.upload_counted = node.download_counted = false;
 }
 
 void Batch::install_reducer(Node& node, const std::shared_ptr<const Reducer>& reducer) {

@@ -164,6 +164,8 @@ void Handle::set_reducer(std::shared_ptr<const Reducer> reducer) const {
 void Handle::invalidate() const {
   Node& node = in_open_runtime(node_);
   require_not_recording(*node.core, "invalidate()");
+  if (node.layout->has_pattern)
+    throw Error("data with a pattern cannot be invalidated, since no task can write it");
   Batch batch(*node.core);
   make_usable(batch, node, Level::write);
   batch.add_on_host({{&node, Mode::write}});

@@ -24,6 +24,7 @@ struct TaskSpec {
   unsigned flags = 0;
   std::uint32_t number = 0;
   int priority = 0;
+  bool either_side = false;              ///< It has a device implementation that it may use.
   Extras* extras = nullptr;              ///< Moved from, if the flags say `extended`.
   std::span<const Task> after = {};      ///< These must be done,
   std::span<const TaskRef> behind = {};  ///< and these at least issued.

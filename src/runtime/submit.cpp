@@ -24,7 +24,8 @@ void update_quick_modes(Node& node) {
     return;
   const Level level = usable_level(node);
   if (level >= Level::read) node.quick_modes = bit(Mode::read);
-  if (level == Level::write) node.quick_modes |= bit(Mode::write) | bit(Mode::update);
+  if (level == Level::write)
+    node.quick_modes |= bit(Mode::update) | (node.layout->has_pattern ? 0 : bit(Mode::write));
 }
 
 Node& scratch_for(Node& node, unsigned workers) {
@@ -71,6 +72,9 @@ void check_handle(const Core& core, Use use, const std::function<std::string()>&
   if (use.node == nullptr) throw Error(who() + " uses an empty handle");
   if (use.node->core != &core) throw Error(who() + " uses a handle of another runtime");
   if (use.mode > Mode::scratch) throw Error(who() + " has an access with an unknown mode");
+  if (!needs_value(use.mode) && use.node->layout->has_pattern)
+    throw Error(who() +
+                " would start without the pattern of its data; use read(), update() or commute()");
   if (is_private(use.mode) && use.node->layout->pack != nullptr)
     throw Error(who() + " asks for a private copy of data that has another form on devices");
 }
@@ -182,6 +186,7 @@ Task submit_with_care(Core& core, const Submission& submission, const Segment* s
 
     spec.flags |= prepare_uses(batch, submission.uses, who);
     if (needs_placing) {
+      spec.either_side = true;
       const std::size_t items = segment != nullptr      ? segment->items()
                                 : type.items != nullptr ? type.items(submission.closure)
                                                         : 0;

@@ -31,6 +31,7 @@ void Waits::require_outside_task(const char* call) const {
 void Waits::block(const Blocked& self, const std::function<bool()>& done) {
   Signal& signal = core_.executor.progress.signal;
   core_.executor.cpu.submitter.vacate();
+  core_.executor.cpu.submitter.note_waiting();
   std::uint32_t epoch = signal.epoch();
   if (done() || (signal.spin(epoch, spin_time) && done())) return;
 
@@ -80,7 +81,7 @@ bool Waits::settle() {
   while (!nodes.empty()) {
     Node& node = *nodes.back();
     Coherence::give_back(node);
-    node.demand.store(0, std::memory_order_relaxed);
+
     node.managed = false;
     core_.unsettled.remove(node);
   }
@@ -104,7 +105,7 @@ void Waits::all(bool give_back) {
     for (Node* node : failures.poisoned()) batch.merge_reduction(*node);
     if (!progress.all_finished() || (give_back && !settle())) continue;
     core_.throttle.reset();
-    core_.executor.placement.end_phase();
+    if (give_back) core_.executor.placement.outlook.end();
     if (const auto error = failures.take()) throw TaskError(*error);
     return;
   }

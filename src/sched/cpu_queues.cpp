@@ -82,7 +82,7 @@ TaskNode* CpuQueues::poll(Worker& self) {
     if (sleep.solo() != mode || sleep.is_stopping() || submitter.is_here()) break;
     if (TaskNode* task = look_around(self)) return task;
     if (self.solo && !std::exchange(reported, true)) progress_.report();
-    if (now - start > yield_after) std::this_thread::yield();
+    if (now - start > yield_after || submitter.waited_here()) std::this_thread::yield();
     relax();
   }
   progress_.report();
@@ -112,7 +112,7 @@ TaskNode* CpuQueues::find(Worker& self) {
   }
   if (TaskNode* task = try_find(self)) return task;
   // A whole team counting itself in and out as searchers would take longer than a short loop.
-  if (std::exchange(self.was_in_team, false))
+  if (std::exchange(self.was_in_team, false) && !submitter.waited_here())
     for (const auto until = Clock::now() + yield_after; Clock::now() < until; relax())
       if (TaskNode* task = try_find(self)) return task;
   // Summing the counts would disturb busy workers, so the last to run out of work does it.

@@ -29,7 +29,7 @@ Family& Devices::family(const Backend& backend) {
   Family& made = *families_.emplace_back(std::make_unique<Family>());
   made.backend = &backend;
   made.name = backend.name();
-  made.known_kinds = executor_.models.kinds_of(made.name);
+
   made.earlier = latest_.load();
   made.offered = config_.max_devices == 0;
   latest_.store(&made, std::memory_order_release);
@@ -68,6 +68,7 @@ void Devices::open(Family& family, std::size_t index) {
                       .automatic = is_automatic(family, info),
                       .capacity = config_.device_memory != 0 ? std::min(config_.device_memory, free)
                                                              : free / 10 * 9};
+    if (facts.automatic) executor_.models.propose_leading(facts.kind);
     const std::lock_guard lock(executor_.coherence.lock);
     Site& site = executor_.coherence.add(std::move(device), facts.capacity);
     drivers_[site.id] = std::make_unique<Driver>(executor_, site, std::move(facts));

@@ -21,7 +21,7 @@ class Executor;
 struct Family {
   const Backend* backend = nullptr;
   std::string name;
-  unsigned known_kinds = 0;  ///< Those that earlier runs have timed.
+
   Family* earlier = nullptr;
 
   std::atomic<bool> offered{false};  ///< The devices that suit automatic placement have started.

@@ -19,6 +19,7 @@ constexpr std::size_t look_ahead = 512;
 constexpr Duration slow_launch = microseconds(7);
 constexpr std::size_t most_assistants = 3;
 
+constexpr Duration collect_period = microseconds(400);
 constexpr Duration spin_time = microseconds(200);
 constexpr Duration longest_nap = microseconds(1000);
 
@@ -94,10 +95,11 @@ void Driver::lead() {
     const std::uint32_t epoch = signal_.epoch();
     if (stopping_.load()) return;
     bool active = false;
-    for (const auto collect_at = Clock::now() + spin_time; TaskNode* task = next_task();) {
+    for (const auto collect_at = Clock::now() + collect_period; TaskNode* task = next_task();) {
       active = true;
       call_assistants();
-      if (launcher.issue(*task) > collect_at) break;
+      launcher.issue(*task);
+      if (launcher.last_seen > collect_at) break;
     }
     active = collect(launcher.lane) || active;
 

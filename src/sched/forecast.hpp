@@ -17,11 +17,9 @@ struct Option {
   float wait = 0;
   float transfer = 0;
   float run = 0;
-  /// What the task costs there in the long run: its share of the place's time, and of transfers
-  /// that other tasks profit from too.
-  float share = 0;
 };
 
+/// The CPU comes first, if it is one.
 using Options = std::vector<Option>;
 
 struct Verdict {

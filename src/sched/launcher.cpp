@@ -28,7 +28,10 @@ bool Launcher::is_brief(const TaskNode& task) const {
          estimate.per_unit() * extras.size < brief_kernel;
 }
 
-Clock::time_point Launcher::issue(TaskNode& task) {
+void Launcher::issue(TaskNode& task) {
+  // The next task is mostly the next submitted, and is fetched while this one is launched.
+  prefetch_for_write(&task + 1);
+  for (std::size_t line = 1; line <= 4; ++line) prefetch_for_write(task.operands + 8 * line);
   Lock reserving(driver_.reserving_);
   Lock lock(executor_.coherence.lock);
   const Queue queue = driver_.queues_.take(task, is_brief(task));
@@ -45,9 +48,8 @@ Clock::time_point Launcher::issue(TaskNode& task) {
     executor_.cancel(task, std::current_exception(), lane);
   }
   reserving.unlock();
-  const auto end = reserved ? launch(task, queue, lock) : Clock::now();
+  if (reserved) launch(task, queue, lock);
   executor_.pass_on(lane);
-  return end;
 }
 
 void Launcher::list_uses(const TaskNode& task, Queue queue, Lock& lock) {
@@ -140,7 +142,7 @@ void Launcher::enqueue_kernel(TaskNode& task, Queue queue) {
     site_.device->launch(queue, *entry, task.closure(), views_.data());
 }
 
-Clock::time_point Launcher::launch(TaskNode& task, Queue queue, Lock& lock) {
+void Launcher::launch(TaskNode& task, Queue queue, Lock& lock) {
   Timeline& timeline = site_.timeline;
   const Extras& extras = extras_of(task);
   driver_.queues_.append(queue, uses_);
@@ -149,17 +151,20 @@ Clock::time_point Launcher::launch(TaskNode& task, Queue queue, Lock& lock) {
   std::exception_ptr error = timeline.failure();
   lock.unlock();
 
-  const auto start = Clock::now();
+  // Reading the clock costs too much beside a bare launch to do it each time.
+  const bool clocked = driver_.launches_are_slow() || ++launches_ % 4 == 0;
+  const auto start = clocked ? Clock::now() : Clock::time_point();
   try {
     if (!error) enqueue_kernel(task, queue);
   } catch (...) {
     error = std::current_exception();
   }
-  const auto end = Clock::now();
-  const auto mean = driver_.launch_time_.load(std::memory_order_relaxed);
-  driver_.launch_time_.store(
-      mean + (std::min<Duration>(end - start, longest_counted_launch).count() - mean) / 16,
-      std::memory_order_relaxed);
+  if (clocked) {
+    last_seen = Clock::now();
+    const auto mean = driver_.launch_time_.load(std::memory_order_relaxed);
+    const auto time = std::min<Duration>(last_seen - start, longest_counted_launch).count();
+    driver_.launch_time_.store(mean + (time - mean) / 8, std::memory_order_relaxed);
+  }
   if (error) executor_.failures.fail(task, error);
 
   lock.lock();
@@ -184,7 +189,6 @@ Clock::time_point Launcher::launch(TaskNode& task, Queue queue, Lock& lock) {
   driver_.in_flight_.fetch_add(1, std::memory_order_relaxed);
   driver_.queues_.give_back(queue);
   lock.unlock();
-  return end;
 }
 
 }  // namespace plait::detail

@@ -14,10 +14,10 @@ class Launcher {
   explicit Launcher(Driver& driver)
       : driver_(driver), executor_(driver.executor_), site_(driver.site_) {}
 
-  /// Returns about the time at which it was done.
-  Clock::time_point issue(TaskNode& task);
+  void issue(TaskNode& task);
 
   Lane lane;
+  Clock::time_point last_seen;  ///< The time, as of a few launches ago.
 
  private:
   using Lock = std::unique_lock<SpinLock>;
@@ -27,13 +27,14 @@ class Launcher {
   bool reserve(TaskNode& task, Queue queue, Lock& lock);
   void rank_victims(Lock& lock);
   void enqueue_kernel(TaskNode& task, Queue queue);
-  Clock::time_point launch(TaskNode& task, Queue queue, Lock& lock);
+  void launch(TaskNode& task, Queue queue, Lock& lock);
 
   Driver& driver_;
   Executor& executor_;
   Site& site_;
   std::vector<Use> uses_;  ///< Of the task in hand, with private copies resolved.
   std::vector<void*> views_;
+  unsigned launches_ = 0;
 };
 
 }  // namespace plait::detail

@@ -47,9 +47,9 @@ std::optional<ModelRows> parse(const fs::path& path) {
   // The semicolon tells a whole row from one that ends in the middle of a number.
   for (char end = 0; rows.size() < most_rows &&
                      in >> std::quoted(key.kernel) >> key.size_class >> std::quoted(key.device) >>
-                         row.per_unit >> row.samples >> row.width >> end &&
+                         row.per_unit >> row.samples >> row.advantage >> row.tasks >> end &&
                      end == ';';)
-    if (row.per_unit >= 0 && row.samples > 0 && row.width >= 1) rows[key] = row;
+    if (row.per_unit >= 0 && row.samples > 0 && row.advantage >= 0) rows[key] = row;
   return rows;
 }
 
@@ -93,7 +93,7 @@ void write_models(const std::string& directory, ModelRows rows) {
   out << magic << ' ' << version << '\n';
   for (const auto& [key, row] : rows)
     out << std::quoted(key.kernel) << ' ' << key.size_class << ' ' << std::quoted(key.device) << ' '
-        << row.per_unit << ' ' << row.samples << ' ' << row.width << ";\n";
+        << row.per_unit << ' ' << row.samples << ' ' << row.advantage << ' ' << row.tasks << ";\n";
   out.close();
   if (out) fs::rename(draft, path, error);
   fs::remove(draft, error);

@@ -1,6 +1,7 @@
 // Timings as they are kept between runs. docs/placement.md describes the format.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <tuple>
@@ -21,7 +22,8 @@ struct ModelKey {
 struct ModelRow {
   float per_unit = 0;  ///< Nanoseconds per unit of size.
   unsigned samples = 0;
-  float width = 1;
+  float advantage = 1;
+  std::uint64_t tasks = 0;
 };
 
 using ModelRows = std::map<ModelKey, ModelRow>;

@@ -46,7 +46,8 @@ void Models::read() {
     KernelModel& model =
         find(key.kernel, std::hash<std::string_view>()(key.kernel), key.size_class);
     model.on[kind(key.device)].restore(row);
-    model.width = row.width;
+    model.advantage = row.advantage;
+    model.tasks_last_time = row.tasks;
   }
 }
 
@@ -80,14 +81,6 @@ Kind Models::kind(const std::string& name) {
   return static_cast<Kind>(kinds_.size() - 1);
 }
 
-unsigned Models::kinds_of(const std::string& backend) {
-  const std::lock_guard guard(lock_);
-  unsigned bits = 0;
-  for (Kind kind = 1; kind < kinds_.size(); ++kind)
-    if (kinds_[kind].starts_with(backend + ": ")) bits |= 1U << kind;
-  return bits;
-}
-
 void Models::save() {
   ModelRows rows;
   bool news = false;
@@ -96,10 +89,13 @@ void Models::save() {
       const Estimate& estimate = model->on[kind];
       if (estimate.samples() == 0) continue;
       const ModelKey key{model->name, model->size_class, kinds_[kind]};
-      const ModelRow row{estimate.per_unit(), estimate.samples(), model->width};
+      const ModelRow row{estimate.per_unit(), estimate.samples(), model->advantage,
+                         model->tasks_last_time};
       const auto old = stored_.find(key);
       if (old != stored_.end() && old->second.samples == row.samples &&
-          !differs(old->second.per_unit, row.per_unit) && !differs(old->second.width, row.width))
+          !differs(old->second.per_unit, row.per_unit) &&
+          !differs(old->second.advantage, row.advantage) &&
+          (old->second.advantage > 1) == (row.advantage > 1))
         continue;
       rows[key] = row;
       news = true;

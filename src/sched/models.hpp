@@ -1,6 +1,7 @@
 // What kernels and copies have been seen to take.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -58,15 +59,41 @@ struct KernelModel {
   int size_class = 0;
   std::array<Estimate, most_kinds> on;
 
-  /// Tasks that could run side by side where this kernel was used: so far since the last wait,
-  /// and in the end before that.
-  std::atomic<float> width{1};
-  std::atomic<float> earlier_width{1};
-  std::uint64_t phase = 0;  ///< Submitting side.
+  /// The CPU's time over the device's, for all the tasks among which this kernel is used.
+  std::atomic<float> advantage{1};
+
+  /// How many of its tasks the CPU runs side by side.
+  std::atomic<float> parallel{1};
+
+  // For the Outlook.
+  struct Usage {
+    std::uint64_t tasks = 0;
+    double size = 0;
+    bool uses_all_workers = false;
+  } use;
+  std::uint64_t tasks_last_time = 0;
 
   std::atomic<std::int64_t> unplaced{0};  ///< Submitted tasks that are not ready yet.
   std::atomic<float> since_trial{0};      ///< Nanoseconds of work.
 };
+
+// Predictions, in nanoseconds. Until it has been timed past its first call, a device is taken to
+// be as fast as can be, so that it gets its chance.
+inline constexpr float least_device_time = 3'000;
+inline constexpr float copy_latency = 8'000;
+
+inline float device_time(const Estimate& estimate, float size) {
+  return std::max(least_device_time, estimate.samples() < 2 ? 0 : estimate.per_unit() * size);
+}
+
+inline float cpu_time(const KernelModel& model, float size) {
+  const Estimate& estimate = model.on[cpu_kind];
+  return size * (estimate.samples() == 0 ? 1 : estimate.per_unit());
+}
+
+inline float copy_time_per_byte(const Estimate& uploads) {
+  return uploads.samples() == 0 ? 0.1F : uploads.per_unit();
+}
 
 class Models {
  public:
@@ -83,8 +110,15 @@ class Models {
   KernelModel& uploads() { return *uploads_; }
 
   Kind kind(const std::string& backend, const std::string& device);
-  /// A bit for each kind of this back end that the file knows.
-  unsigned kinds_of(const std::string& backend);
+  /// The kind that stands for all devices in an outlook: the first that has started for automatic
+  /// placement, and until then the first that the file knows.
+  [[nodiscard]] Kind leading_kind() const {
+    return std::max(1U, leading_kind_.load(std::memory_order_relaxed));
+  }
+  void propose_leading(Kind kind) {
+    Kind none = cpu_kind;
+    leading_kind_.compare_exchange_strong(none, kind);
+  }
 
   /// Writes the file if there is news. No task may be left.
   void save();
@@ -98,6 +132,7 @@ class Models {
   std::once_flag loaded_;
   ModelRows stored_;
   KernelModel* uploads_ = nullptr;
+  std::atomic<Kind> leading_kind_{cpu_kind};
 
   SpinLock lock_;
   std::vector<std::string> kinds_{"CPU"};

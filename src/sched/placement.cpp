@@ -1,9 +1,7 @@
 #include "sched/placement.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
-#include <limits>
+
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -14,13 +12,10 @@
 namespace plait::detail {
 namespace {
 
-// All times are in nanoseconds.
-constexpr float least_device_time = 3'000;
-constexpr float copy_latency = 8'000;
+// In nanoseconds.
 constexpr float start_time = 300e6;
-// Until there are samples: a device is as fast as can be, so that it gets its chance.
-constexpr float guessed_cpu_time_per_unit = 1;
-constexpr float guessed_copy_time_per_byte = 0.1F;
+// A shorter task cannot gain enough elsewhere to leave a CPU that the outlook favours.
+constexpr float short_task = 200'000;
 
 constexpr auto relaxed = std::memory_order_relaxed;
 
@@ -39,24 +34,8 @@ std::size_t footprint(const TaskNode& task, bool exact) {
   return bytes;
 }
 
-float device_time(const Estimate& estimate, float size) {
-  return std::max(least_device_time, estimate.samples() < 2 ? 0 : estimate.per_unit() * size);
-}
-
-float cpu_time(const KernelModel& model, float size) {
-  const Estimate& estimate = model.on[cpu_kind];
-  return size * (estimate.samples() == 0 ? guessed_cpu_time_per_unit : estimate.per_unit());
-}
-
 float copy_time(const Estimate& uploads, const Node& node) {
-  return copy_latency +
-         static_cast<float>(node.bytes()) *
-             (uploads.samples() == 0 ? guessed_copy_time_per_byte : uploads.per_unit());
-}
-
-/// A copy serves all tasks that have asked for the data since it last changed sides.
-float shared(float time, const Node& node) {
-  return time / static_cast<float>(std::max(1U, node.demand.load(relaxed)));
+  return copy_latency + static_cast<float>(node.bytes()) * copy_time_per_byte(uploads);
 }
 
 bool may_use_cpu(const TaskNode& task) {
@@ -64,6 +43,9 @@ bool may_use_cpu(const TaskNode& task) {
 }
 
 }  // namespace
+
+Placement::Placement(Executor& executor, const Config& config)
+    : outlook(executor.models, config.cpu_workers), executor_(executor), config_(config) {}
 
 bool Placement::has_devices_for(const TaskType& type) {
   Devices& devices = executor_.devices;
@@ -79,34 +61,6 @@ bool Placement::has_devices_for(const TaskType& type) {
          });
 }
 
-// The width of a graph is its tasks over its longest path.
-void Placement::measure_width(std::span<const Use> uses, KernelModel& model) {
-  std::uint64_t depth = base_depth_;
-  for (const auto& [node, mode] : uses)
-    if (needs_value(mode)) depth = std::max(depth, node->depth);
-  ++depth;
-  for (const auto& [node, mode] : uses)
-    if (changes_value(mode)) node->depth = depth;
-  depth_ = std::max(depth_, depth);
-
-  if (std::exchange(model.phase, phase_) != phase_)
-    model.earlier_width.store(model.width.load(relaxed), relaxed);
-  model.width.store(
-      static_cast<float>(++tasks_in_phase_) / static_cast<float>(depth_ - base_depth_), relaxed);
-}
-
-void Placement::end_phase() {
-  ++phase_;
-  tasks_in_phase_ = 0;
-  base_depth_ = depth_;
-}
-
-float Placement::cpu_share(const KernelModel& model, float size, bool uses_all_workers) const {
-  const float width = std::max(model.width.load(relaxed), model.earlier_width.load(relaxed));
-  return cpu_time(model, size) /
-         (uses_all_workers ? 1 : std::clamp<float>(width, 1, config_.cpu_workers));
-}
-
 unsigned Placement::foresee(const TaskType& type, std::string_view kernel, std::size_t items,
                             std::span<const Use> uses, bool uses_all_workers, Extras& extras) {
   std::size_t size = 1 + items;
@@ -119,21 +73,15 @@ unsigned Placement::foresee(const TaskType& type, std::string_view kernel, std::
   KernelModel& model = *(extras.model = &executor_.models.find(kernel, type, extras.size));
 
   if (type.run != nullptr && extras.place.backend == nullptr) {
-    measure_width(uses, model);
-    float fastest_device = std::numeric_limits<float>::infinity();
-    for (Kind kind = 1; kind < most_kinds; ++kind)
-      if (model.on[kind].samples() != 0)
-        fastest_device = std::min(fastest_device, device_time(model.on[kind], extras.size));
-    if (std::isinf(fastest_device)) fastest_device = least_device_time;
-
+    outlook.add(model, extras.size, uses_all_workers, uses);
+    const float limit = model.advantage.load(relaxed) <= 1 ? short_task : least_device_time;
     if (on_host && !config_.policy && !extras.attachments && model.on[cpu_kind].samples() != 0 &&
-        cpu_share(model, extras.size, uses_all_workers) < fastest_device) {
-      extras.is_trial = ++shortcuts_ % 64 == 0;
+        cpu_time(model, extras.size) < limit) {
+      extras.is_trial = ++shortcuts_ % 64 == 0 || model.on[cpu_kind].samples() < Estimate::settled;
       return extras.is_trial ? unsigned{extended} : 0;
     }
+    model.unplaced.fetch_add(1, relaxed);
   }
-  for (const Use& use : uses) use.node->demand.fetch_add(1, relaxed);
-  model.unplaced.fetch_add(1, relaxed);
   return extended | portable;
 }
 
@@ -141,23 +89,16 @@ unsigned Placement::foresee(const TaskType& type, std::string_view kernel, std::
 /// submitted, pays for that.
 void Placement::consider_starting(const TaskNode& task) {
   const Extras& extras = extras_of(task);
-  const KernelModel& model = *extras.model;
-  if (model.on[cpu_kind].samples() == 0) return;
+  KernelModel& model = *extras.model;
+  const auto to_come = static_cast<float>(model.unplaced.fetch_sub(1, relaxed) - 1);
+  const float advantage = model.advantage.load(relaxed);
+  if (model.on[cpu_kind].samples() == 0 || advantage <= 1) return;
+  const float saving =
+      cpu_time(model, extras.size) * (1 - 1 / advantage) / model.parallel.load(relaxed);
   for (const DeviceEntry& entry : task.type->devices) {
     Family& family = executor_.devices.family(entry.backend());
-    if (family.offered) continue;
-    float there = least_device_time;
-    if (family.known_kinds != 0) {
-      const auto kind = static_cast<Kind>(std::countr_zero(family.known_kinds));
-      there = device_time(model.on[kind], extras.size);
-      for (std::uint32_t i = 0; i < task.use_count; ++i)
-        if (const auto [node, mode] = task.use(i); !is_private(mode))
-          there += shared(copy_time(executor_.models.uploads().on[kind], *node), *node);
-    }
-    const float saving = cpu_share(model, extras.size, task.has(teamwork)) - there;
-    if (saving <= 0) continue;
-    const float to_come = saving * static_cast<float>(model.unplaced.load(relaxed));
-    if (family.forgone.fetch_add(saving, relaxed) + saving + to_come > start_time)
+    if (!family.offered &&
+        family.forgone.fetch_add(saving, relaxed) + saving * (1 + to_come) > start_time)
       executor_.devices.offer(family);
   }
 }
@@ -192,11 +133,11 @@ void Placement::predict(const TaskNode& task, Options& options) {
     Driver* const driver = option.driver;
     if (driver == nullptr) {
       option.run = cpu_time(*extras.model, extras.size);
-      option.share = cpu_share(*extras.model, extras.size, task.has(teamwork));
+
       option.wait = static_cast<float>(cpu_backlog_.load(relaxed) /
                                        (task.has(teamwork) ? 1 : config_.cpu_workers));
     } else {
-      option.share = option.run = device_time(*option.estimate, extras.size);
+      option.run = device_time(*option.estimate, extras.size);
       option.wait = static_cast<float>(driver->backlog.load(relaxed));
     }
 
@@ -220,7 +161,6 @@ void Placement::predict(const TaskNode& task, Options& options) {
                 static_cast<float>(fetches + goes_back);
       }
       option.transfer += time;
-      option.share += shared(time, *node);
     }
   }
 }
@@ -244,10 +184,7 @@ std::size_t Placement::ask_policy(const TaskNode& task, const Options& options) 
 
 Placement::Choice Placement::choose(const TaskNode& task) {
   Extras& extras = extras_of(task);
-  if (!std::exchange(extras.was_placed, true)) {
-    extras.model->unplaced.fetch_sub(1, relaxed);
-    if (may_use_cpu(task)) consider_starting(task);
-  }
+  if (!std::exchange(extras.was_placed, true) && may_use_cpu(task)) consider_starting(task);
 
   // A policy may submit tasks, and those may be placed before it returns.
   thread_local Options spare;
@@ -284,9 +221,9 @@ Placement::Choice Placement::choose(const TaskNode& task) {
   const Option chosen = options[verdict.index];
   spare = std::move(options);
   extras.is_trial = verdict.is_trial || chosen.estimate->is_due();
-  extras.booked = static_cast<std::int64_t>(chosen.driver == nullptr
-                                                ? cpu_time(*extras.model, extras.size)
-                                                : device_time(*chosen.estimate, extras.size));
+  extras.booked = static_cast<std::int64_t>(
+      chosen.driver == nullptr ? cpu_time(*extras.model, extras.size)
+                               : device_time(*chosen.estimate, extras.size) + chosen.transfer);
   (chosen.driver == nullptr ? cpu_backlog_ : chosen.driver->backlog)
       .fetch_add(extras.booked, relaxed);
   return {chosen.driver};

@@ -10,6 +10,7 @@
 
 #include "sched/extras.hpp"
 #include "sched/forecast.hpp"
+#include "sched/outlook.hpp"
 
 namespace plait::detail {
 
@@ -19,7 +20,9 @@ class Executor;
 /// Decides where a task with a device implementation runs.
 class Placement {
  public:
-  Placement(Executor& executor, const Config& config) : executor_(executor), config_(config) {}
+  Placement(Executor& executor, const Config& config);
+
+  Outlook outlook;
 
   /// Before the submit lock, since it can start devices. Returns false if no device can ever take
   /// a task that the CPU may.
@@ -29,9 +32,6 @@ class Placement {
   /// CPU wins whatever the state of things, so that the task pays for no further decision.
   unsigned foresee(const TaskType& type, std::string_view kernel, std::size_t items,
                    std::span<const Use> uses, bool uses_all_workers, Extras& extras);
-
-  /// Submitting side, with no task left.
-  void end_phase();
 
   struct Choice {
     Driver* driver = nullptr;            ///< Null for the CPU.
@@ -44,8 +44,6 @@ class Placement {
   void unbook(const TaskNode& task, Driver* driver);
 
  private:
-  void measure_width(std::span<const Use> uses, KernelModel& model);
-  [[nodiscard]] float cpu_share(const KernelModel& model, float size, bool uses_all_workers) const;
   void consider_starting(const TaskNode& task);
   const Driver* list_options(const TaskNode& task, Options& options);
   void predict(const TaskNode& task, Options& options);
@@ -56,11 +54,7 @@ class Placement {
   alignas(apart) std::atomic<std::int64_t> cpu_backlog_{0};
 
   // Submitting side.
-  alignas(apart) std::uint64_t phase_ = 1;
-  std::uint64_t tasks_in_phase_ = 0;
-  std::uint64_t base_depth_ = 0;
-  std::uint64_t depth_ = 0;
-  unsigned shortcuts_ = 0;
+  alignas(apart) unsigned shortcuts_ = 0;
 };
 
 }  // namespace plait::detail

@@ -14,6 +14,8 @@ namespace {
 // In nanoseconds: for a result to reach another core, and for a team to gather and part.
 constexpr double hand_over = 400;
 constexpr double gathering = 4000;
+// Shorter steps are timed mostly for the cache misses that more lanes would only multiply.
+constexpr double least_mean_cost = 100;
 
 /// Plays a run through, handing each step to the lane where it can start first.
 class Simulation {
@@ -102,7 +104,8 @@ class Simulation {
 
 Lanes plan_lanes(const StepGraph& graph, std::span<const float> costs, std::size_t workers) {
   const double alone = std::accumulate(costs.begin(), costs.end(), 0.0);
-  if (workers > 1 && alone > gathering) {
+  if (workers > 1 && alone > gathering &&
+      alone > least_mean_cost * static_cast<double>(costs.size())) {
     Simulation simulation(graph, costs, workers);
     if (simulation.run() + gathering < 0.8 * alone) return simulation.take_lanes();
   }

@@ -29,12 +29,22 @@ class SubmitterCpu {
   }
   void stand_aside();
 
+  /// Whether a thread of the program last waited on this CPU. An idle worker gives way to it at
+  /// once, since it is about to see its tasks done and to submit more.
+  [[nodiscard]] bool waited_here() const {
+    return waiter_.load(std::memory_order_relaxed) == sched_getcpu();
+  }
+  void note_waiting() {
+    if (!waited_here()) waiter_.store(sched_getcpu(), std::memory_order_relaxed);
+  }
+
  private:
   static constexpr int none = -2;
 
   bool claim();
 
   alignas(apart) std::atomic<int> cpu_{none};
+  std::atomic<int> waiter_{none};
   alignas(apart) std::atomic<Clock::time_point> last_chunk_{};
   Signal vacated_;
 };

@@ -43,6 +43,7 @@ struct ErasedLayout {
   std::size_t view_bytes;
   std::size_t alignment;
   bool read_only;
+  bool has_pattern;
   std::size_t (*bytes)(const void* view);
   void (*place)(const void* view, void* memory, void* placed);
   void (*regions)(const void* view, RegionSink& sink);
@@ -73,6 +74,7 @@ inline constexpr ErasedLayout erased_layout{
     sizeof(View),
     alignof(E),
     std::is_const_v<typename ElementOf<View>::type>,
+    HasPattern<View>,
     [](const void* view) -> std::size_t {
       return Layout<View>::bytes(*static_cast<const View*>(view));
     },
