@@ -72,7 +72,8 @@ void check_handle(const Core& core, Use use, const std::function<std::string()>&
   if (use.node->core != &core) throw Error(who() + " uses a handle of another runtime");
   if (use.mode > Mode::scratch) throw Error(who() + " has an access with an unknown mode");
   if (is_private(use.mode) && use.node->layout->pack != nullptr)
-    throw Error(who() + " asks for a private copy of data that has another form on devices");
+    throw Error(who() + " asks for a private copy of " + describe(*use.node) +
+                ", which has another form on devices");
 }
 
 unsigned prepare_uses(Batch& batch, std::span<Use> uses, const std::function<std::string()>& who) {
