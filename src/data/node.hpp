@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,8 @@ struct Partition {
   Node* parent = nullptr;
   std::vector<std::unique_ptr<Node>> parts;
   Level level = Level::none;
+  /// If the parts do not cover the parent: what the rest of it held when they became writable.
+  std::optional<Value> gaps;
 };
 
 /// What a Data<T> refers to. The fields are grouped by the threads that use them.

@@ -224,7 +224,10 @@ std::vector<Handle> Handle::partition(const void* views, std::size_t count, bool
       part.spill = parent.spill;
       part.partition = partition.get();
     }
-    if (!known_good) check_cut(*partition);
+    if (!known_good) {
+      check_cut(*partition);
+      if (leaves_gaps(*partition)) partition->gaps = Value::full;
+    }
     drop_unused_partitions(batch, parent);
     found = parent.partitions.insert(parent.partitions.end(), std::move(partition));
   }

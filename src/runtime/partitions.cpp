@@ -26,7 +26,8 @@ void add_switch(Batch& batch, Partition& partition, Mode parent_mode, Mode part_
   batch.add_on_host(uses);
 
   const auto all_are = [&](Value value) {
-    return std::all_of(partition.parts.begin(), partition.parts.end(),
+    return partition.gaps.value_or(value) == value &&
+           std::all_of(partition.parts.begin(), partition.parts.end(),
                        [&](const auto& part) { return part->value == value; });
   };
   if (parent_mode == Mode::write && !all_are(Value::full))
@@ -34,6 +35,8 @@ void add_switch(Batch& batch, Partition& partition, Mode parent_mode, Mode part_
   // Which bytes of a half-written parent are written is not known, so its new parts count as full.
   if (part_mode == Mode::write && parent.value == Value::none)
     for (const auto& part : partition.parts) part->value = Value::none;
+  if (parent_mode == Mode::update && partition.gaps)
+    partition.gaps = parent.value == Value::none ? Value::none : Value::full;
 }
 
 /// Makes the parent readable again. The parts stay readable, on devices too.
@@ -94,12 +97,24 @@ void check_cut(const Partition& partition) {
   }
 }
 
+bool leaves_gaps(const Partition& partition) {
+  const auto size = [](const Node& node) {
+    std::size_t bytes = 0;
+    node.for_each_region([&](const Region& region) { bytes += region.bytes * region.count; });
+    return bytes;
+  };
+  std::size_t covered = 0;
+  for (const auto& part : partition.parts) covered += size(*part);
+  return covered < size(*partition.parent);
+}
+
 Value value_of(const Node& node) {
   if (node.order.is_group(Mode::reduce)) return Value::full;
   for (const auto& partition : node.partitions) {
     if (partition->level != Level::write) continue;
     const auto& parts = partition->parts;
     const Value first = value_of(*parts.front());
+    if (partition->gaps.value_or(first) != first) return Value::partial;
     const auto differs = [&](const auto& part) { return value_of(*part) != first; };
     return std::any_of(parts.begin() + 1, parts.end(), differs) ? Value::partial : first;
   }

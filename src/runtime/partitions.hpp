@@ -21,6 +21,9 @@ void make_usable(Batch& batch, Node& node, Level level);
 /// Throws unless the parts lie within their parent, and apart from each other.
 void check_cut(const Partition& partition);
 
+/// Whether the parts, which passed that check, cover less than their parent.
+bool leaves_gaps(const Partition& partition);
+
 /// Hands the parts' values back to the parent.
 void close(Batch& batch, Partition& partition);
 

@@ -186,6 +186,14 @@ TEST_F(Handles, WritingPartsThatLeaveGapsDoesNotWriteTheWhole) {
   const auto parts = x.partition({x.view().first(4)});
   rt.submit([](std::span<int> part) { part[0] = 1; }, parts[0].write());
   EXPECT_TRUE(throws_error([&] { rt.submit(increment, x.update()); }, {"never written"}));
+  rt.submit([](std::span<int> rest) { rest[0] = 2; }, x.partition({x.view().last(6)})[0].write());
+  EXPECT_EQ((*rt.acquire(x.read()))[4], 2);
+}
+
+TEST_F(Handles, InvalidatingPartsThatLeaveGapsSparesTheGaps) {
+  const auto x = rt.data(std::span(buffer));
+  x.partition({x.view().first(4)})[0].invalidate();
+  EXPECT_NO_THROW(rt.wait(rt.submit(increment, x.split(2)[1].update())));
 }
 
 TEST_F(Handles, HalfWrittenPartsOutliveTheHandleOfTheirWhole) {
