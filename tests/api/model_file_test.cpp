@@ -73,9 +73,25 @@ TEST_F(ModelFiles, LetTheNextRuntimeStartWithMeasuredTimes) {
   EXPECT_TRUE(content_of(file()).starts_with("plait-models 1\n"));
 }
 
-TEST_F(ModelFiles, KeepKernelsWithAnyName) {
-  const Names names{"two words", "tab\there", "line\nbreak", " ", "größe", std::string(5000, 'n')};
+TEST_F(ModelFiles, OfVersionOneStayReadable) {
+  learn();
+  put(file(),
+      content_of(std::filesystem::path(__FILE__).replace_filename("version1.plait-models")));
+  const std::vector<Candidate> candidates = run(folder.path(), 1, {R"(a "quoted" name)"});
+  ASSERT_EQ(candidates.size(), 2U);
+  for (const Candidate& candidate : candidates) {
+    EXPECT_TRUE(candidate.measured);
+    EXPECT_NEAR(candidate.run, candidate.place.cpu_only ? 2e-3 : 5e-4, 2e-5);
+  }
+}
+
+TEST_F(ModelFiles, KeepKernelsWithAnyNameOfUpTo256Bytes) {
+  const Names names{"two words", "tab\there",       "line\nbreak",        " ",
+                    "größe",     "a \"quote\" \\;", std::string(256, 'n')};
+  const std::string too_long(5000, 'n');
   learn(names);
+  learn({too_long});
+  EXPECT_EQ(known(too_long), 0);
   for (const std::string& name : names) EXPECT_EQ(known(name), 2) << name;
 }
 
