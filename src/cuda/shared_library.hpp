@@ -34,6 +34,7 @@ class SharedLibrary {
 };
 
 /// Declares a member that has the name and the type of a function in the member `library`.
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define PLAIT_IMPORT(name) decltype(::name)* name = library.get<decltype(::name)>(#name)
 
 }  // namespace plait::cuda

@@ -28,7 +28,7 @@ class Arguments {
   template <class T>
   void add(const T& argument) {
     if constexpr (HasLayout<T>) {
-      const auto emit = [this](const auto& part) { add(part); };
+      const auto emit = [this](const auto& part) { this->add(part); };
       static_assert(
           requires { Layout<T>::arguments(argument, emit); },
           "plait: a kernel from source takes a view only if its Layout has arguments()");
