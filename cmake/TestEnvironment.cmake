@@ -5,6 +5,8 @@ set(test_environment ${PROJECT_BINARY_DIR}/test-environment.cmake)
 file(WRITE ${test_environment} [[
 set(ENV{PLAIT_MODEL_DIR} none)
 set(ENV{PLAIT_MODEL_DIR} "")
+# PoCL's threads outlive main, for which ThreadSanitizer would hold up each test for a second.
+set(ENV{TSAN_OPTIONS} "atexit_sleep_ms=0 $ENV{TSAN_OPTIONS}")
 ]])
 
 # ctest can be started in any folder of the build.
