@@ -76,7 +76,8 @@ void check_handle(const Core& core, Use use, const std::function<std::string()>&
     throw Error(who() +
                 " would start without the pattern of its data; use read(), update() or commute()");
   if (is_private(use.mode) && use.node->layout->pack != nullptr)
-    throw Error(who() + " asks for a private copy of data that has another form on devices");
+    throw Error(who() + " asks for a private copy of " + describe(*use.node) +
+                ", which has another form on devices");
 }
 
 unsigned prepare_uses(Batch& batch, std::span<Use> uses, const std::function<std::string()>& who) {
