@@ -14,10 +14,11 @@ endif()
 plait_add(LIBRARY tiled-cholesky
   SOURCES factorise.cpp host_matrix.cpp kernels_cpu.cpp problem.cpp
   LIBRARIES example-common PkgConfig::OPENBLAS
-  CUDA_SOURCES kernels_cuda.cpp
+  CUDA_SOURCES kernels_cuda.cpp solve.cu
   CUDA_LIBRARIES CUDA::cublas CUDA::cusolver)
 
 plait_add(EXECUTABLE cholesky SOURCES main.cpp LIBRARIES tiled-cholesky)
 plait_test_example(cholesky even -n 512 --tile 64 --repeat 1)
 plait_test_example(cholesky ragged -n 301 --tile 50 --repeat 2)
+plait_test_example(cholesky wide_tiles -n 1500 --tile 601 --repeat 1)
 plait_test_example(cholesky one_tile -n 17 --tile 64 --repeat 1)

@@ -1,4 +1,4 @@
-// The four operations on tiles. Each is one library call, on the lower triangle.
+// The four operations on tiles. They work on the lower triangle.
 #pragma once
 
 #include <string>
@@ -43,5 +43,9 @@ void use_serial_blas();
 
 /// The CPU type that OpenBLAS chose its kernels for.
 std::string blas_core();
+
+/// What `trsm_cuda` comes down to, for at most `widest_solve` columns.
+inline constexpr int widest_solve = 256;
+void solve_narrow(plait::cuda::Context& context, ConstTile l, Tile b);
 
 }  // namespace cholesky

@@ -55,10 +55,14 @@ void potrf_cuda(Context& context, Tile a, int* info) {
 }
 
 void trsm_cuda(Context& context, ConstTile l, Tile b) {
-  const Sizes out(b);
-  check(cublasDtrsm(plait::cuda::cublas(context), CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_LOWER,
-                    CUBLAS_OP_T, CUBLAS_DIAG_NON_UNIT, out.rows, out.cols, &one, l.data,
-                    Sizes(l).ld, b.data, out.ld));
+  if (b.cols <= widest_solve) return solve_narrow(context, l, b);
+  const std::size_t left = (b.cols / widest_solve + 1) / 2 * widest_solve;
+  const std::size_t right = b.cols - left;
+  const Tile solved(b.data, b.rows, left, b.ld);
+  const Tile rest(&b(0, left), b.rows, right, b.ld);
+  trsm_cuda(context, {l.data, left, left, l.ld}, solved);
+  gemm_cuda(context, solved, {&l(left, 0), right, left, l.ld}, rest);
+  trsm_cuda(context, {&l(left, left), right, right, l.ld}, rest);
 }
 
 void syrk_cuda(Context& context, ConstTile a, Tile c) {
