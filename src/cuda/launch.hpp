@@ -1,6 +1,8 @@
 // What plain launches and graphs have in common.
 #pragma once
 
+#include <utility>
+
 #include <plait/cuda.hpp>
 #include <plait/detail/task_type.hpp>
 
@@ -28,9 +30,13 @@ inline Stream make_stream(bool urgent) {
 
 inline void call_kernel(Context& context, const detail::DeviceEntry& entry, void* closure,
                         void* const* views) {
-  // The device is set each time, since an earlier kernel may have changed it. A launch reports its
-  // errors only as the last error, so none may be left over from before.
-  require(cudaSetDevice(context.device()), "choosing the device");
+  // An earlier kernel may have changed the device.
+  thread_local bool has_context = false;
+  int current = 0;
+  if (!std::exchange(has_context, true) || cudaGetDevice(&current) != cudaSuccess ||
+      current != context.device())
+    require(cudaSetDevice(context.device()), "choosing the device");
+  // A launch reports its errors only as the last error, so none may be left over from before.
   cudaGetLastError();
   entry.run(closure, views, &context);
   const cudaError_t status = cudaGetLastError();

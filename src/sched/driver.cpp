@@ -29,7 +29,7 @@ Driver::Driver(Executor& executor, Site& site, DeviceFacts given)
     : facts(std::move(given)), executor_(executor), site_(site), id_(site.id), queues_(site) {
   site.upload_timer = [&estimate = executor.models.uploads().on[facts.kind]](std::size_t bytes) {
     Timeline::Report report;
-    if (estimate.is_due())
+    if (estimate.is_due(copy_time_per_byte(estimate) * static_cast<float>(bytes)))
       report = [&estimate, bytes](Duration time) { estimate.add(time, static_cast<float>(bytes)); };
     return report;
   };
@@ -52,8 +52,8 @@ void Driver::push(TaskNode& task) {
 void Driver::park(TaskNode& task, Mark until) {
   {
     const std::lock_guard lock(executor_.coherence.lock);
-    waiters_[until.queue].emplace(until.ticket, Waiter{&task, false});
-    ++waiting_;
+    parked_[until.queue].emplace(until.ticket, &task);
+    ++parked_count_;
   }
   signal_.notify();
 }
@@ -110,8 +110,9 @@ void Driver::lead() {
       static_cast<void>(signal_.spin(epoch, microseconds(2)));
     } else {
       // The device cannot wake this thread, so it naps: longer the longer the kernels take.
-      signal_.sleep(
-          epoch, waiting_ == 0 ? Signal::forever : std::min((now - last_active) / 16, longest_nap));
+      signal_.sleep(epoch, in_flight_ + parked_count_ == 0
+                               ? Signal::forever
+                               : std::min((now - last_active) / 16, longest_nap));
     }
   }
 }
@@ -133,7 +134,7 @@ void Driver::assist() {
 }
 
 bool Driver::collect(Lane& lane) {
-  thread_local std::vector<Waiter> due;
+  thread_local std::vector<TaskNode*> done;
   {
     const std::lock_guard lock(executor_.coherence.lock);
     Timeline& timeline = site_.timeline;
@@ -142,22 +143,22 @@ bool Driver::collect(Lane& lane) {
     if (timeline.failure() && queues_.is_idle()) abandon();
     site_.memory.reap();
     for (Queue queue = 0; queue < queue_count; ++queue) {
-      auto& waiters = waiters_[queue];
-      for (; !waiters.empty() && timeline.reached(queue, waiters.begin()->first);
-           waiters.erase(waiters.begin()))
-        due.push_back(waiters.begin()->second);
+      for (auto& tasks = launched_[queue];
+           !tasks.empty() && timeline.reached(queue, tasks.front().ticket); tasks.pop_front())
+        done.push_back(tasks.front().task);
+      for (auto& tasks = parked_[queue];
+           !tasks.empty() && timeline.reached(queue, tasks.begin()->first);
+           tasks.erase(tasks.begin())) {
+        lane.ready.push(*tasks.begin()->second);
+        --parked_count_;
+      }
     }
-    waiting_ -= due.size();
   }
 
-  for (const auto [task, launched] : due) {
-    if (launched)
-      complete(*task, lane);
-    else
-      lane.ready.push(*task);
-  }
-  const bool any = !due.empty();
-  due.clear();
+  const bool any = !done.empty() || !lane.ready.empty();
+  for (TaskNode* task : done) complete(*task, lane);
+  in_flight_.fetch_sub(done.size(), std::memory_order_relaxed);
+  done.clear();
   executor_.flush(lane);
   return any;
 }
@@ -172,7 +173,6 @@ void Driver::complete(TaskNode& task, Lane& lane) {
   }
   executor_.placement.unbook(task, this);
   executor_.finish(task, lane);
-  in_flight_.fetch_sub(1, std::memory_order_relaxed);
 }
 
 void Driver::abandon() {
@@ -186,10 +186,9 @@ void Driver::abandon() {
     lost_.store(true, std::memory_order_release);
   }
   for (Queue queue = first_compute_queue; queue < queue_count; ++queue)
-    for (const auto& [ticket, waiter] : waiters_[queue])
-      if (waiter.launched && !site_.timeline.reached(queue, ticket) &&
-          !failures.has_failed(waiter.task->ref()))
-        failures.fail_in_flight(*waiter.task, loss_);
+    for (const auto& [ticket, task] : launched_[queue])
+      if (!site_.timeline.reached(queue, ticket) && !failures.has_failed(task->ref()))
+        failures.fail_in_flight(*task, loss_);
   Coherence::abandon(site_, [&](Node& node) { failures.lose(node, loss_); });
 }
 

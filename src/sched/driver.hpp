@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <exception>
 #include <map>
 #include <mutex>
@@ -63,9 +64,9 @@ class Driver {
  private:
   friend class Launcher;
 
-  struct Waiter {
+  struct Launched {
+    std::uint64_t ticket;
     TaskNode* task;
-    bool launched;  ///< It is done at its ticket; otherwise it is parked.
   };
 
   void lead();
@@ -87,7 +88,7 @@ class Driver {
   Signal signal_;
   Signal assistants_signal_;
   std::atomic<std::size_t> in_flight_{0};
-  std::atomic<std::size_t> waiting_{0};
+  std::atomic<std::size_t> parked_count_{0};
   std::atomic<Duration::rep> launch_time_{0};  ///< A running mean.
   std::atomic<bool> stopping_{false};
   std::atomic<bool> lost_{false};
@@ -99,7 +100,8 @@ class Driver {
 
   // Guarded by the lock of Coherence.
   QueuePicker queues_;
-  std::array<std::multimap<std::uint64_t, Waiter>, queue_count> waiters_;  ///< By ticket.
+  std::array<std::deque<Launched>, queue_count> launched_;
+  std::array<std::multimap<std::uint64_t, TaskNode*>, queue_count> parked_;  ///< By ticket.
 
   std::vector<std::thread> assistants_;
   std::thread leader_;

@@ -174,18 +174,14 @@ void Launcher::launch(TaskNode& task, Queue queue, Lock& lock) {
                          size = extras.size](Duration time) { estimate.add(time, size); });
   const Mark mark = timeline.advance(queue);
   Coherence::commit(uses_, mark, !error);
-  lock.unlock();
 
   // An epilogue can still fail the task, so its successors wait for that.
   const Attachments* attachments = attachments_of(task);
   const bool awaited =
       (attachments != nullptr && attachments->epilogue) || executor_.mark_issued(task, lane);
 
-  lock.lock();
   if (awaited) timeline.record(queue);
-  auto& waiters = driver_.waiters_[queue];
-  waiters.emplace_hint(waiters.end(), mark.ticket, Driver::Waiter{&task, true});
-  ++driver_.waiting_;
+  driver_.launched_[queue].push_back({mark.ticket, &task});
   driver_.in_flight_.fetch_add(1, std::memory_order_relaxed);
   driver_.queues_.give_back(queue);
   lock.unlock();

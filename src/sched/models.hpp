@@ -38,13 +38,20 @@ class Estimate {
            !on_trial_.exchange(true, std::memory_order_relaxed);
   }
 
-  /// Counts a run. Returns whether to time it.
-  bool is_due() { return samples() < settled ? begin_trial() : runs_++ % 128 == 127; }
+  /// Counts a run of about so many nanoseconds. Returns whether to time it.
+  bool is_due(float expected) {
+    if (samples() < settled) return begin_trial();
+    // Timing a kernel on a device costs some 15 microseconds.
+    constexpr float period = 10e6;
+    const float work = untimed_.load(std::memory_order_relaxed) + expected;
+    untimed_.store(work < period ? work : 0, std::memory_order_relaxed);
+    return work >= period;
+  }
 
  private:
   std::atomic<float> per_unit_{0};
   std::atomic<unsigned> samples_{0};
-  std::atomic<unsigned> runs_{0};
+  std::atomic<float> untimed_{0};
   std::atomic<bool> on_trial_{false};
 };
 

@@ -12,7 +12,7 @@ namespace {
 // In nanoseconds: from the first task to the device, and from its last back to the program.
 constexpr double round_trip = 100'000;
 // Kernels in different queues overlap, on the host and on the device.
-constexpr double most_overlap = 2;
+constexpr double most_overlap = 1.25;
 
 }  // namespace
 

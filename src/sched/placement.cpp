@@ -220,10 +220,11 @@ Placement::Choice Placement::choose(const TaskNode& task) {
 
   const Option chosen = options[verdict.index];
   spare = std::move(options);
-  extras.is_trial = verdict.is_trial || chosen.estimate->is_due();
+
   extras.booked = static_cast<std::int64_t>(
       chosen.driver == nullptr ? cpu_time(*extras.model, extras.size)
                                : device_time(*chosen.estimate, extras.size) + chosen.transfer);
+  extras.is_trial = verdict.is_trial || chosen.estimate->is_due(static_cast<float>(extras.booked));
   (chosen.driver == nullptr ? cpu_backlog_ : chosen.driver->backlog)
       .fetch_add(extras.booked, relaxed);
   return {chosen.driver};
