@@ -45,7 +45,7 @@ void use_serial_blas();
 std::string blas_core();
 
 /// What `trsm_cuda` comes down to, for at most `widest_solve` columns.
-inline constexpr int widest_solve = 256;
+inline constexpr int widest_solve = 128;
 void solve_narrow(plait::cuda::Context& context, ConstTile l, Tile b);
 
 }  // namespace cholesky

@@ -5,72 +5,69 @@
 namespace cholesky {
 namespace {
 
-constexpr int warp = 32;
-constexpr int panels = widest_solve / warp;
-constexpr int half = warp / 2;
+constexpr int panel = 32;
+constexpr int threads = 128;
 
-// A block has 32 rows of B. Each warp keeps one panel of 32 columns in registers, a row per thread.
-// In turn, one warp finishes its panel by substitution, and the later warps subtract its share.
-__global__ void __launch_bounds__(widest_solve) substitute(ConstTile l, Tile b) {
-  __shared__ double solved[warp][warp];
-  __shared__ double staged[panels][half][warp];
-  const int lane = threadIdx.x;
-  const int panel = threadIdx.y;
-  const std::size_t row = std::size_t{blockIdx.x} * warp + lane;
-  const std::size_t first = panel * warp;
-  auto& mine = staged[panel];
+using Block = double[panel][panel];
 
-  // Beyond its edge, L goes on as the identity.
-  const auto stage = [&](std::size_t from) {
-    __syncwarp();
+/// Loads a block of L, transposed, with its diagonal inverted. Beyond its edge, L is the identity.
+__device__ void stage(ConstTile l, std::size_t row, std::size_t col, Block& block) {
+  const int c = threadIdx.x % panel;
+  const std::size_t i = row + c;
+  double values[panel * panel / threads];
 #pragma unroll
-    for (int k = 0; k < half; ++k) {
-      const std::size_t i = first + lane;
-      const std::size_t j = from + k;
-      const double value = i < l.rows && j <= i ? l(i, j) : i == j;
-      mine[k][lane] = i == j ? 1 / value : value;
-    }
-    __syncwarp();
+  for (int n = 0; n < panel * panel / threads; ++n) {
+    const std::size_t j = col + threadIdx.x / panel + n * (threads / panel);
+    values[n] = i < l.rows && j <= i ? l(i, j) : i == j;
+  }
+  __syncthreads();
+#pragma unroll
+  for (int n = 0; n < panel * panel / threads; ++n)
+    block[threadIdx.x / panel + n * (threads / panel)][c] = values[n];
+  __syncthreads();
+  if (row != col) return;
+  if (threadIdx.x < panel) block[c][c] = 1 / block[c][c];
+  __syncthreads();
+}
+
+// Rows are independent. A thread has one, and solves it by substitution, a panel at a time.
+__global__ void __launch_bounds__(threads) substitute(ConstTile l, Tile b) {
+  __shared__ __align__(16) Block block;
+  const std::size_t row = std::size_t{blockIdx.x} * threads + threadIdx.x;
+  const auto load = [&](std::size_t first, double(&values)[panel]) {
+#pragma unroll
+    for (int c = 0; c < panel; ++c)
+      values[c] = row < b.rows && first + c < b.cols ? b(row, first + c) : 0;
   };
 
-  double x[warp];
+  for (std::size_t first = 0; first < b.cols; first += panel) {
+    double x[panel];
+    load(first, x);
+    for (std::size_t earlier = 0; earlier < first; earlier += panel) {
+      double known[panel];
+      load(earlier, known);
+      stage(l, first, earlier, block);
 #pragma unroll
-  for (int c = 0; c < warp; ++c) x[c] = row < b.rows && first + c < b.cols ? b(row, first + c) : 0;
-
-  for (int turn = 0; turn < blockDim.y; ++turn) {
-    if (turn == panel) {
+      for (int k = 0; k < panel; ++k)
 #pragma unroll
-      for (int k = 0; k < warp; ++k) {
-        if (k % half == 0) stage(first + k);
-        solved[k][lane] = x[k] *= mine[k % half][k];
-#pragma unroll
-        for (int c = k + 1; c < warp; ++c) x[c] -= x[k] * mine[k % half][c];
-      }
-    } else if (turn < panel) {
-      stage(turn * warp);
+        for (int c = 0; c < panel; ++c) x[c] -= known[k] * block[k][c];
     }
-    __syncthreads();
-    for (int k = 0; k < warp && turn < panel; ++k) {
-      if (k == half) stage(turn * warp + half);
-      const double known = solved[k][lane];
+    stage(l, first, first, block);
 #pragma unroll
-      for (int c = 0; c < warp; ++c) x[c] -= known * mine[k % half][c];
+    for (int k = 0; k < panel; ++k) {
+      x[k] *= block[k][k];
+      if (row < b.rows && first + k < b.cols) b(row, first + k) = x[k];
+#pragma unroll
+      for (int c = k + 1; c < panel; ++c) x[c] -= x[k] * block[k][c];
     }
-    __syncthreads();
   }
-
-#pragma unroll
-  for (int c = 0; c < warp; ++c)
-    if (row < b.rows && first + c < b.cols) b(row, first + c) = x[c];
 }
 
 }  // namespace
 
 void solve_narrow(plait::cuda::Context& context, ConstTile l, Tile b) {
-  const auto groups = [](std::size_t count) {
-    return static_cast<unsigned>((count + warp - 1) / warp);
-  };
-  substitute<<<groups(b.rows), dim3(warp, groups(b.cols)), 0, context.stream()>>>(l, b);
+  substitute<<<static_cast<unsigned>((b.rows + threads - 1) / threads), threads, 0,
+               context.stream()>>>(l, b);
 }
 
 }  // namespace cholesky
