@@ -89,15 +89,21 @@ class OpenClDevice final : public detail::Device {
     return &marker;
   }
 
-  // Profiling is a property of a queue, and slows all its commands. So the time comes from a marker
-  // in a second queue, and the first waits for that.
+  // Profiling is a property of a queue, and slows all its commands. So the time comes from a second
+  // queue, and the first waits for that. It takes a real command: NVIDIA does not time markers.
   Event record_time(Queue queue) override {
     Lane& lane = lanes_[queue];
-    if (lane.clock() == nullptr) lane.clock = make_queue(cl::QueueProperties::Profiling);
+    if (lane.clock() == nullptr) {
+      lane.dummy = make<cl::Buffer>("creating a timer", context_at(index_),
+                                    cl_mem_flags{CL_MEM_READ_WRITE}, sizeof(cl_int), nullptr);
+      lane.clock = make_queue(cl::QueueProperties::Profiling);
+    }
     Marker& marker = *static_cast<Marker*>(record(queue));
     send_off(marker);
     const std::vector<cl::Event> reached{std::move(marker.event)};
-    check(lane.clock.enqueueMarkerWithWaitList(&reached, &marker.event), "recording the time");
+    check(lane.clock.enqueueFillBuffer(lane.dummy, cl_int{0}, 0, sizeof(cl_int), &reached,
+                                       &marker.event),
+          "recording the time");
     check(lane.clock.flush(), "recording the time");
     wait(queue, &marker);
     return &marker;
@@ -139,6 +145,7 @@ class OpenClDevice final : public detail::Device {
   struct Lane {
     cl::CommandQueue queue;
     cl::CommandQueue clock;
+    cl::Buffer dummy;
     std::uint64_t recorded = 0;  ///< Markers so far.
     std::uint64_t flushed = 0;   ///< Those of them that the device is sure to reach.
   };
