@@ -21,10 +21,15 @@ Program::Planned Program::plan_recorded(const Mood& mood, std::size_t index, Fam
 
 void Program::loop() {
   Runtime& runtime = testbed_->runtime();
-  const std::size_t size = random_.between(1, random_.one_in(2) ? 4 : style_.longest_burst / 2);
+  const std::size_t size = random_.between(1, random_.one_in(4) ? 4 : style_.longest_burst);
   Mood mood = choose_mood(size);
   mood.uniform = !random_.one_in(3);
-  if (mood.uniform) mood.has_extras = false;
+  if (mood.uniform) {
+    mood.has_extras = false;
+    mood.on_devices = !random_.one_in(8);
+  }
+  std::map<const Family*, int> usual_cuts;
+  if (mood.uniform && !random_.one_in(3)) mood.usual_cuts = &usual_cuts;
   const bool tallied = random_.one_in(2);
 
   trace("record");
@@ -37,6 +42,7 @@ void Program::loop() {
   {
     const Recording recording = runtime.record([&] {
       std::vector<Task> tasks;
+      tasks.reserve(body.size());
       for (const Planned& planned : body)
         tasks.push_back(submit(planned, [&](std::size_t earlier) { return tasks[earlier]; }));
     });

@@ -70,14 +70,26 @@ void Program::run() {
       testbed_->acquire({piece.data, Mode::read}, [&](auto view) { check_value(piece, view); });
 }
 
+const Piece& Program::choose_piece(const Mood& mood) {
+  Family& family = any_family();
+  // The usual cut can be out of the family's focus, so the search has an end.
+  for (int tries = 100;; --tries) {
+    const Piece& piece = family.pick();
+    if (mood.usual_cuts == nullptr || tries == 0 ||
+        mood.usual_cuts->try_emplace(&family, piece.cut).first->second == piece.cut)
+      return piece;
+  }
+}
+
 Program::Uses Program::choose_uses(const Mood& mood, bool has_kernel) {
   Uses uses;
   for (std::size_t tries = random_.one_in(20) ? 0 : random_.between(1, mood.most_operands);
        tries > 0; --tries) {
     const bool again = !uses.empty() && random_.one_in(6);
-    const Piece& piece = again ? *random_.element_of(uses).piece : any_family().pick();
+    const Piece& piece = again ? *random_.element_of(uses).piece : choose_piece(mood);
     const Family& family = *piece.family;
     Mode mode = random_.one_in(2) ? mood.favourite_mode : random_.among(all_modes);
+    if (mode == Mode::reduce && mood.usual_cuts != nullptr) mode = Mode::read;
     if (!family.allows(piece, mode)) mode = Mode::write;
     const auto clashes = [&](const Use& other) {
       return other.piece->family == &family &&
@@ -122,7 +134,7 @@ void Program::add_extras(Planned& planned) {
 }
 
 Program::Planned Program::draft(const Mood& mood, std::size_t index) {
-  const bool has_kernel = !random_.one_in(16);
+  const bool has_kernel = !random_.one_in(mood.uniform ? 64 : 16);
   Planned planned{.index = index, .uses = choose_uses(mood, has_kernel)};
   Job& job = planned.job;
   job.impls = has_kernel ? Impls::cpu_only : Impls::none;

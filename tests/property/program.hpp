@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -19,7 +20,8 @@ struct Style {
   std::size_t device_memory = 0;  ///< As in the runtime's Config.
   bool throwing = false;          ///< Tasks fail and are cancelled.
   bool looping = false;           ///< Bodies are recorded and launched. It excludes `throwing`.
-  bool has_company = false;       ///< Other threads use the runtime, and may wait at any time.
+  bool roomy = false;        ///< Device memory has no limit, so segments of recordings can be long.
+  bool has_company = false;  ///< Other threads use the runtime, and may wait at any time.
 };
 
 /// Each task leaves a receipt, the hash of all that it saw, so a wrong input shows even if the
@@ -68,9 +70,12 @@ class Program {
     bool has_extras;       ///< Groups, hooks, ranges and blocking tasks.
     bool uniform = false;  ///< Tasks keep to the usual place, so recordings have long segments.
     Place usual_place = {};
+    /// If set, tasks keep to one cut of each family and do not reduce, as that ends a segment too.
+    std::map<const Family*, int>* usual_cuts = nullptr;
   };
 
   Family& any_family() { return *random_.element_of(families_); }
+  const Piece& choose_piece(const Mood& mood);
   Uses choose_uses(const Mood& mood, bool has_kernel);
   Mood choose_mood(std::size_t count);
   [[nodiscard]] bool fits_device(const Uses& uses) const;

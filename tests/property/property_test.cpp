@@ -21,7 +21,7 @@ Policy scattering(std::uint64_t seed) {
 void run_programs(Hardware hardware, std::uint64_t seed, Style style, int threads = 1) {
   Random random(seed);
   const Config config{.cpu_workers = random.among({1U, 2U, 2U, 3U, 4U, 8U, 0U}),
-                      .device_memory = random.among<std::size_t>({0, 1024, 4096}),
+                      .device_memory = style.roomy ? 0 : random.among<std::size_t>({0, 1024, 4096}),
                       .max_pending = random.among<std::size_t>({1, 16, 300, Config().max_pending}),
                       .policy = random.one_in(2) ? scattering(seed) : Policy()};
   style.device_memory = config.device_memory;
@@ -57,15 +57,15 @@ TEST_P(RandomPrograms, GiveTheSequentialResultOnEachOfSeveralThreads) {
 }
 
 TEST_P(RandomPrograms, GiveTheSequentialResultWithRecordings) {
-  check(30, {.tasks = 100, .longest_burst = 30, .looping = true});
+  check(30, {.tasks = 80, .longest_burst = 20, .looping = true});
 }
 
 TEST_P(RandomPrograms, GiveTheSequentialResultWithLongRecordings) {
-  check(2, {.tasks = 4000, .longest_burst = 2000, .looping = true});
+  check(8, {.tasks = 800, .longest_burst = 300, .looping = true, .roomy = true});
 }
 
 TEST_P(RandomPrograms, GiveTheSequentialResultWithRecordingsOnSeveralThreads) {
-  check(6, {.tasks = 100, .longest_burst = 30, .looping = true}, 3);
+  check(6, {.tasks = 80, .longest_burst = 20, .looping = true}, 3);
 }
 
 /// The model cannot say which tasks a failing device takes along, so the first error ends the run.

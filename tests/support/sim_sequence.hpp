@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <span>
@@ -29,14 +30,14 @@ class Sequence final : public detail::Sequence {
     const auto has_kernel = [](const detail::Step& step) { return step.entry != nullptr; };
     launch_(queue, std::ranges::count_if(steps, has_kernel), replayed, [all = captured_] {
       for (const auto& level : *all)
-        for (auto step = level.rbegin(); step != level.rend(); ++step)
-          for (const Work& work : *step) work();
+        for (const auto& step : level)
+          for (const Work& work : step) work();
     });
   }
 
  private:
-  /// The work of each step, by the length of the longest chain before it.
-  using Levels = std::vector<std::vector<std::vector<Work>>>;
+  /// The work of each step, by the length of the longest chain before it. Later steps come first.
+  using Levels = std::vector<std::deque<std::vector<Work>>>;
 
   [[nodiscard]] std::shared_ptr<const Levels> capture(std::span<const detail::Step> steps) const {
     auto levels = std::make_shared<Levels>();
@@ -47,7 +48,7 @@ class Sequence final : public detail::Sequence {
         depth = std::max(depth, depths.at(earlier) + 1);
       depths.push_back(depth);
       if (depth == levels->size()) levels->emplace_back();
-      auto& works = (*levels)[depth].emplace_back();
+      auto& works = (*levels)[depth].emplace_front();
       if (step.entry != nullptr)
         call_kernel_(step, [&](Work work) { works.push_back(std::move(work)); });
     }
