@@ -29,20 +29,25 @@ void factorise(plait::Runtime& rt, const plait::Tiles<double>& a, plait::Place p
   info.reserve(tiles);
   for (int& one : infos) info.push_back(rt.data(one));
 
-  // The order is left-looking: a column is first needed when its turn comes and final when the
-  // turn ends, so its upload and download overlap the work on other columns. The panel, and the
-  // updates that lead from one diagonal tile to the next, are the critical path.
-  for (std::size_t j = 0; j < tiles; ++j) {
-    for (std::size_t k = 0; k < j; ++k) {
-      const bool last = k + 1 == j;
-      rt.submit(last ? urgent : ordinary, syrk, a(j, k).read(), a(j, j).update());
-      for (std::size_t i = j + 1; i < tiles; ++i)
-        rt.submit(last && i == j + 1 ? urgent : ordinary, gemm, a(i, k).read(), a(j, k).read(),
-                  a(i, j).update());
+  // Each tile gets all its updates at once, and the tiles go by anti-diagonals. So the work grows
+  // from one corner, which needs the fewest uploads, and finished tiles go back while it goes on.
+  // What leads from one diagonal tile to the next is the critical path.
+  for (std::size_t sum = 0; sum + 1 < 2 * tiles; ++sum) {
+    for (std::size_t j = sum < tiles ? 0 : sum - tiles + 1; 2 * j <= sum; ++j) {
+      const std::size_t i = sum - j;
+      const auto& last = i <= j + 1 ? urgent : ordinary;
+      for (std::size_t k = 0; k < j; ++k) {
+        const auto& options = k + 1 == j ? last : ordinary;
+        if (i == j)
+          rt.submit(options, syrk, a(j, k).read(), a(j, j).update());
+        else
+          rt.submit(options, gemm, a(i, k).read(), a(j, k).read(), a(i, j).update());
+      }
+      if (i == j)
+        rt.submit(last, potrf, a(j, j).update(), info[j].write());
+      else
+        rt.submit(last, trsm, a(j, j).read(), a(i, j).update());
     }
-    rt.submit(urgent, potrf, a(j, j).update(), info[j].write());
-    for (std::size_t i = j + 1; i < tiles; ++i)
-      rt.submit(urgent, trsm, a(j, j).read(), a(i, j).update());
   }
   rt.wait();
 
