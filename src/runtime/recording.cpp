@@ -247,7 +247,8 @@ Task Runtime::launch(const Recording& recording) {
     all.after.push_back(submit_with_care(
         *core_, {&closure->type(), &closure, uses, entry.name, &options}, closure.get()));
   }
-  return all.after.size() == 1 ? all.after.front() : submit(all, no_kernel);
+  if (all.after.size() == 1) return all.after.front();
+  return submit_with_care(*core_, {&detail::launch_end, nullptr, {}, {}, &all});
 }
 
 }  // namespace plait

@@ -27,6 +27,9 @@ struct Program {
   std::vector<Entry> entries;
 };
 
+/// The type of a task that stands for a launch, and comes after each of its segments.
+inline constexpr TaskType launch_end;
+
 /// If the calling thread is recording for this core, keeps the task and returns its name there.
 std::optional<Task> try_to_record(Core& core, const Submission& submission);
 

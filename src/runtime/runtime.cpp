@@ -82,7 +82,15 @@ void Runtime::cancel(Task task) {
   if (task.runtime != core_->id)
     throw Error("cancel() got a task of another runtime or of a recording");
   const detail::TaskRef ref(task.id);
-  if (!is_met(core_->executor.pool, ref)) core_->executor.failures.cancel(ref);
+  detail::Executor& executor = core_->executor;
+  // The lock keeps the task's slot from being reused.
+  const std::lock_guard lock(core_->submit_lock);
+  if (is_met(executor.pool, ref)) return;
+  executor.failures.cancel(ref);
+  const detail::TaskNode& node = executor.pool.at(ref.index());
+  if (node.type != &detail::launch_end) return;
+  for (const detail::TaskRef segment : std::span(node.edges(), node.explicit_edges))
+    executor.failures.cancel(segment);
 }
 
 void Runtime::cancel(const Group& group) {
