@@ -64,7 +64,7 @@ void run_capped(const Options& options) {
   if (options.tile != 0) share.tile = options.tile;
   const cholesky::HostMatrix matrix(share.n, true);
   share.compare("Plait", true, [&](std::size_t cap) {
-    plait::Runtime rt({.max_devices = 1, .device_memory = cap});
+    plait::Runtime rt({.max_devices = 1, .device_memory = cap, .model_directory = ""});
     const plait::Place gpu = example::start_device(rt, "cuda").place;
     cholesky::Problem problem(rt, matrix.view(), share.tile);
     problem.time(gpu);
@@ -80,7 +80,7 @@ void run_capped(const Options& options) {
 void run(const Options& options) {
   if (options.memory_share != 0) return run_capped(options);
   // One device, the one that cuSOLVER uses.
-  plait::Runtime rt({.max_devices = 1});
+  plait::Runtime rt({.max_devices = 1, .model_directory = ""});
   const auto device = example::start_device(rt, "auto");
   example::require(device.is_gpu, "this benchmark needs a CUDA device");
   fmt::print("{}. Median TFLOP/s.\n     n  tile  plait  cuSOLVER  share  residual\n",

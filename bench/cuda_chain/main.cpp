@@ -167,7 +167,7 @@ void compare(plait::Runtime& rt, const Options& options, std::size_t size) {
 
 void run(const Options& options) {
   // One device, the one that the bare launches use.
-  plait::Runtime rt({.max_devices = 1});
+  plait::Runtime rt({.max_devices = 1, .model_directory = ""});
   const auto device = example::start_device(rt, "auto");
   example::require(device.is_gpu, "this benchmark needs a CUDA device");
   fmt::print("{}. Median microseconds per kernel.\nhandles    bare   plait  bare graph  replay\n",

@@ -7,7 +7,7 @@
 namespace bench {
 
 void run_plait(const Trial& trial) {
-  plait::Runtime rt;
+  plait::Runtime rt({.model_directory = ""});
   std::vector<plait::Data<std::uint64_t>> handles;
   handles.reserve(trial.cells.size());
   for (auto& cell : trial.cells) handles.push_back(rt.data(cell));
@@ -24,7 +24,7 @@ void run_plait(const Trial& trial) {
 
 _cl_device_id* device_id(int device) {
   _cl_device_id* id = nullptr;
-  plait::Runtime rt;
+  plait::Runtime rt({.model_directory = ""});
   rt.submit(
       {.on = plait::opencl::device(device)},
       plait::opencl::impl([&](plait::opencl::Context& context) { id = context.device_id(); }));

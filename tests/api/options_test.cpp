@@ -193,6 +193,18 @@ TEST_F(Cancelling, ReachesATaskThatOnlyWaitsForAWorker) {
   EXPECT_NO_THROW(rt.wait());
 }
 
+TEST_F(Cancelling, ALaunchSkipsAllOfItsSegments) {
+  const Recording two_segments = rt.record([&] {
+    rt.submit(never, x.update());
+    rt.submit({.prologue = never}, never, y.update());
+  });
+  hold_x();
+  rt.cancel(rt.launch(two_segments));
+  gate.open();
+  EXPECT_NO_THROW(rt.wait());
+  EXPECT_EQ(a, 1);
+}
+
 TEST_F(Cancelling, ARunningFinishedOrEmptyTaskDoesNothing) {
   const Task task = hold_x();
   rt.cancel(task);
