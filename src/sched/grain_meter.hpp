@@ -37,7 +37,7 @@ class GrainMeter {
   bool overspent() {
     const auto now = Clock::now();
     const auto tasks = static_cast<Duration::rep>(ticks_ - stretch_ticks_);
-    debt_ = std::max(Duration(0), debt_ + (now - stretch_start_) - tasks * break_even);
+    debt_ = std::max(-credit, debt_ + (now - stretch_start_) - tasks * break_even);
     stretch_start_ = now;
     stretch_ticks_ = ticks_;
     return debt_ > tolerance;
@@ -57,6 +57,8 @@ class GrainMeter {
   static constexpr Duration short_kernel{300};
   static constexpr Duration break_even{200};
   static constexpr Duration tolerance{40'000};
+  /// Earned by short tasks, so that one interrupt or page fault does not end a long run of them.
+  static constexpr Duration credit{150'000};
   static constexpr std::uint64_t long_run = 8192;
   static constexpr int least_evidence = 4;
   static constexpr int most_evidence = 2048;

@@ -6,8 +6,8 @@ namespace plait::detail {
 namespace {
 
 // The longest that a long task can keep other workers from the tasks behind it.
-constexpr Duration first_watch = std::chrono::microseconds(100);
-constexpr Duration longest_watch = std::chrono::microseconds(400);
+constexpr Duration first_watch = std::chrono::microseconds(200);
+constexpr Duration longest_watch = std::chrono::microseconds(800);
 
 }  // namespace
 
