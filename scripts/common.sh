@@ -34,7 +34,6 @@ has() {
     libhwy-dev) has_file include/hwy/highway.h ;;
     libgtest-dev) has_file include/gtest/gtest.h ;;
     libgmock-dev) has_file include/gmock/gmock.h ;;
-    liblapacke-dev) has_file include/lapacke.h ;;
     libopenblas-dev) has_library libopenblas.so ;;
     libstarpu-dev) has_library 'libstarpu-1.?.so' ;;
     ocl-icd-opencl-dev) has_library libOpenCL.so ;;

@@ -24,18 +24,18 @@ struct MemoryShare {
                "GPU memory", "MiB", "rate", "share");
     const double uncapped = rate(0);
     fmt::print("{:31}{:7.1f}\n", "uncapped", uncapped * 1e-12);
-    const auto row = [&](std::string_view whole, std::size_t elements) {
+    const auto row = [&](std::string_view whole, std::size_t elements, bool has_target) {
       std::fflush(stdout);
       const std::size_t cap = elements * sizeof(double) / parts;
       const double capped = rate(cap);
       fmt::print("{:24}{:7}{:7.1f}{:6.0f}%", fmt::format("1/{} of the {}", parts, whole), cap >> 20,
                  capped * 1e-12, 100 * capped / uncapped);
-      if (judged && n == 32768 && parts == 3)
+      if (has_target && n == 32768 && parts == 3)
         fmt::print("  target 70%: {}", verdict(capped >= 0.7 * uncapped));
       fmt::print("\n");
     };
-    row("matrix", n * n);
-    row("lower tiles", n * (n + tile) / 2);
+    row("matrix", n * n, judged);
+    row("lower tiles", n * (n + tile) / 2, false);
   }
 };
 

@@ -160,7 +160,7 @@ class LowerTiles {
 /// The priority of the task that applies column `k` to tile (i, j).
 using Priority = int(std::size_t i, std::size_t j, std::size_t k);
 
-int as_in_the_example(std::size_t i, std::size_t j, std::size_t k) {
+int panel_first(std::size_t i, std::size_t j, std::size_t k) {
   return k == j || (k + 1 == j && i <= j + 1) ? 1 : 0;
 }
 int by_path_to_the_end(std::size_t i, std::size_t j, std::size_t k) {
@@ -207,11 +207,11 @@ double best_rate(const bench::MemoryShare& share, std::size_t cap, std::size_t r
   };
 
   // These two calibrate the models.
-  time(as_in_the_example);
-  time(as_in_the_example);
-  Priority* best = as_in_the_example;
+  time(panel_first);
+  time(panel_first);
+  Priority* best = panel_first;
   double fastest = std::numeric_limits<double>::infinity();
-  for (Priority* priority : {as_in_the_example, by_path_to_the_end, by_column}) {
+  for (Priority* priority : {panel_first, by_path_to_the_end, by_column}) {
     const double seconds = time(priority);
     if (seconds >= fastest) continue;
     fastest = seconds;

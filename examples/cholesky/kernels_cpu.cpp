@@ -1,12 +1,15 @@
 #include <cblas.h>
-#include <lapacke.h>
 
 #include "kernels.hpp"
+
+// OpenBLAS has this routine of LAPACK's, but no header for it.
+extern "C" void dpotrf_(const char* triangle, const int* n, double* a, const int* ld, int* info);
 
 namespace cholesky {
 
 void potrf_cpu(Tile a, int& info) {
-  info = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', Sizes(a).rows, a.data, Sizes(a).ld);
+  const Sizes sizes(a);
+  dpotrf_("L", &sizes.rows, a.data, &sizes.ld, &info);
 }
 
 void trsm_cpu(ConstTile l, Tile b) {
