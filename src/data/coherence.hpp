@@ -93,6 +93,12 @@ class Coherence {
   /// The device that has the only valid copy, unless the host has one.
   static std::optional<unsigned> sole_holder(const Node& node);
 
+  /// The device whose download the host's copy is still waiting for.
+  [[nodiscard]] std::optional<unsigned> downloading_from(const Node& node) const {
+    if (!node.copies || reached(node.copies->download)) return std::nullopt;
+    return node.copies->download.device;
+  }
+
   /// The node's replica on a device, if it has one.
   static Replica* replica(const Node& node, unsigned device);
 

@@ -38,6 +38,11 @@ float copy_time(const Estimate& uploads, const Node& node) {
   return copy_latency + static_cast<float>(node.bytes()) * copy_time_per_byte(uploads);
 }
 
+/// Kernels and copies overlap on a device, so their sum overstates the wait.
+float backlog_of(const Driver& driver) {
+  return static_cast<float>(driver.backlog.load(relaxed)) / 2;
+}
+
 bool may_use_cpu(const TaskNode& task) {
   return task.type->run != nullptr && extras_of(task).place.backend == nullptr;
 }
@@ -138,7 +143,7 @@ void Placement::predict(const TaskNode& task, Options& options) {
                                        (task.has(teamwork) ? 1 : config_.cpu_workers));
     } else {
       option.run = device_time(*option.estimate, extras.size);
-      option.wait = static_cast<float>(driver->backlog.load(relaxed));
+      option.wait = backlog_of(*driver);
     }
 
     for (std::uint32_t i = 0; i < task.use_count; ++i) {
@@ -148,12 +153,12 @@ void Placement::predict(const TaskNode& task, Options& options) {
       const bool fetches = needs_value(mode) && (here == nullptr || !here->valid);
       const auto holder = Coherence::sole_holder(*node);
       float time = 0;
-      if (fetches && holder) {
-        // A ready task's input may be no more than enqueued there.
-        const Driver& source = executor_.devices.driver(*holder);
-        option.wait = std::max(option.wait, static_cast<float>(source.backlog.load(relaxed)));
-        time += copy_time(uploads.on[source.facts.kind], *node);
-      }
+      // A ready task's input may be no more than enqueued on a device.
+      if (const auto pending = holder ? holder : executor_.coherence.downloading_from(*node);
+          fetches && pending)
+        option.wait = std::max(option.wait, backlog_of(executor_.devices.driver(*pending)));
+      if (fetches && holder)
+        time += copy_time(uploads.on[executor_.devices.driver(*holder).facts.kind], *node);
       if (driver != nullptr) {
         const bool goes_back =
             changes_value(mode) && (node->registered || mode == Mode::reduce) && !holder;
