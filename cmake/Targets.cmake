@@ -37,4 +37,8 @@ function(plait_add kind name)
     target_include_directories(${name} SYSTEM PRIVATE ${PLAIT_OPENCL_INCLUDE_DIRS})
   endif()
   plait_set_options(${name})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    # A false alarm in fmt 9's formatting of floating-point numbers.
+    target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds>)
+  endif()
 endfunction()
