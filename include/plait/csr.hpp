@@ -18,8 +18,6 @@ template <class T, class Index = std::int32_t>
 struct CsrView {
   static_assert(std::is_integral_v<Index> && std::is_trivially_copyable_v<T>,
                 "plait: a CSR matrix has trivially copyable values and integer indices");
-  /// Changed values come back from a device with the pattern, so that memory must be writable too.
-  using Pattern = std::conditional_t<std::is_const_v<T>, const Index, Index>;
 
   T* values = nullptr;
   const Index* columns = nullptr;
@@ -35,7 +33,7 @@ struct CsrView {
   CsrView() = default;
 
   /// The usual three arrays, with indices from zero. `row_pointers` has `row_count + 1` entries.
-  PLAIT_HOST_DEVICE CsrView(T* all_values, Pattern* all_columns, Pattern* row_pointers,
+  PLAIT_HOST_DEVICE CsrView(T* all_values, const Index* all_columns, const Index* row_pointers,
                             std::size_t row_count, std::size_t col_count)
       : values(all_values + row_pointers[0]),
         columns(all_columns + row_pointers[0]),
@@ -103,10 +101,12 @@ struct Layout<CsrView<T, Index>> {
     emit(Region{.data = view.values, .bytes = view.nonzeros * sizeof(T)});
     emit(Region{.data = view.columns,
                 .bytes = view.nonzeros * sizeof(Index),
-                .offset = columns_offset(view)});
+                .offset = columns_offset(view),
+                .is_pattern = true});
     emit(Region{.data = view.row_starts,
                 .bytes = view.rows * sizeof(Index),
-                .offset = starts_offset(view)});
+                .offset = starts_offset(view),
+                .is_pattern = true});
   }
 
   /// The members of the view, in their order.

@@ -18,6 +18,7 @@ struct Region {
   std::size_t count = 1;
   std::size_t pitch = 0;
   std::size_t offset = 0;
+  bool is_pattern = false;  ///< No task changes it, so it never comes back from a device.
 };
 
 /// Specialise this to register a view type of your own. A view is trivially copyable, has at most

@@ -128,8 +128,9 @@ Coherence::Wait Coherence::start_download(Node& node) {
 
   site.timeline.order(download_queue, replica.written.queue, replica.written.ticket);
   site.timeline.attempt([&](Device& device) {
-    for_each_copied(node,
-                    [&](const Region& region) { device.download(replica.block.memory, region); });
+    for_each_copied(node, [&](const Region& region) {
+      if (!region.is_pattern) device.download(replica.block.memory, region);
+    });
   });
   copies.download = site.timeline.advance(download_queue);
   site.timeline.record(download_queue);

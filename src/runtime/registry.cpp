@@ -19,6 +19,7 @@ void Registry::add(const Node& node) {
       if (region.data == nullptr) throw Error("cannot register a null pointer");
       if (region.count > 1 && region.pitch < region.bytes)
         throw Error("cannot register a matrix whose ld is less than its rows");
+      if (region.is_pattern) return;
       const bool dense = region.pitch == region.bytes;
       const std::uintptr_t start = start_of(region);
       const std::uintptr_t end = start + region.bytes * (dense ? region.count : 1);
