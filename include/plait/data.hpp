@@ -23,7 +23,8 @@ class Tiles;
 ///
 /// When the last copy of a handle over the program's memory goes, it waits for its tasks and
 /// writes the value back. Dropping a part, or data that the runtime owns, does not block. Parts
-/// that outlive their whole take over its duty: the last of them waits.
+/// that outlive their whole take over its duty: the last of them waits. A copy in a task's closure
+/// counts too, but cannot wait: with one of those, call `wait()` before you free the memory.
 template <class T>
 class Data {
   using View = detail::ViewOf<T>;

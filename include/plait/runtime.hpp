@@ -92,9 +92,8 @@ class Runtime {
   /// A variable that the runtime owns, with a first value.
   template <class T>
   Data<T> variable(T value) {
-    auto made = variable<T>();
-    submit([first = std::move(value)](T& target) mutable { target = std::move(first); },
-           made.write());
+    auto made = create<T>(detail::Variable<T>{}, 1, 1, true);
+    *made.view().value = std::move(value);
     return made;
   }
 
@@ -159,12 +158,12 @@ class Runtime {
   }
 
   template <class T, class View>
-  Data<T> create(const View& shape, std::size_t rows, std::size_t cols) {
+  Data<T> create(const View& shape, std::size_t rows, std::size_t cols, bool has_value = false) {
     using Element = detail::Element<T>;
     static_assert(detail::can_create<Element>, "plait: owned data needs a default constructor");
     if (cols != 0 && rows > PTRDIFF_MAX / sizeof(Element) / cols)
       detail::throw_error("the data is larger than the address space");
-    return Data<T>(create_like(detail::erased_layout<View>, &shape));
+    return Data<T>(create_like(detail::erased_layout<View>, &shape, has_value));
   }
 
   template <class K, class... Args>
@@ -197,7 +196,7 @@ class Runtime {
   }
 
   detail::Handle adopt_view(const detail::ErasedLayout& layout, const void* view);
-  detail::Handle create_like(const detail::ErasedLayout& layout, const void* shape);
+  detail::Handle create_like(const detail::ErasedLayout& layout, const void* shape, bool has_value);
   Task enter(const detail::Submission& submission);
 
   std::shared_ptr<detail::Core> core_;

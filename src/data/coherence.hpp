@@ -42,7 +42,8 @@ struct UnpackFailure {
 /// The task graph has already ordered conflicting tasks, but a device task counts as done there
 /// once it is enqueued. So each copy remembers the work that writes and reads it, and later work
 /// is ordered behind that: on the same device by events, otherwise by waiting on the host.
-/// Nothing here blocks. A call that has to wait returns the mark to wait for, and is then repeated.
+/// Nothing here waits for a device. A call that would returns the mark to wait for, and is then
+/// repeated.
 ///
 /// The uses given here have no private mode. Every call needs `lock` held.
 class Coherence {

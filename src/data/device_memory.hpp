@@ -18,8 +18,6 @@ class DeviceMemory {
   DeviceMemory& operator=(const DeviceMemory&) = delete;
   ~DeviceMemory();
 
-  [[nodiscard]] std::size_t capacity() const { return capacity_; }
-
   /// In the order in which to evict them. Use moves one to the end.
   [[nodiscard]] std::list<Replica>& replicas() { return replicas_; }
 

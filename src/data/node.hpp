@@ -108,9 +108,9 @@ struct alignas(64) Node {
   Spill* spill = nullptr;            ///< Set if the memory is in the spill file.
   Partition* partition = nullptr;    ///< That of which it is a part.
   std::vector<std::unique_ptr<Partition>> partitions;
-  std::shared_ptr<const Reducer> reducer;  ///< As given for this very node.
-  const Reducer* reducer_in_use = nullptr;
-  std::unique_ptr<Node> scratch;  ///< Stands in for this node in scratch accesses.
+  std::shared_ptr<const Reducer> reducer;   ///< As given for this very node.
+  const Reducer* reducer_in_use = nullptr;  ///< Kept alive by `privates`, or on its way there.
+  std::unique_ptr<Node> scratch;            ///< Stands in for this node in scratch accesses.
   std::string name;
 
   TaskList commuters;  ///< Waiting for `excluded` to clear. Guarded by Exclusion.

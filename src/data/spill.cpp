@@ -61,7 +61,7 @@ void* Spill::map(std::size_t bytes) {
     file_size_ += size;
   else
     holes_.erase(hole);
-  offsets_[memory] = offset;
+  mappings_[reinterpret_cast<std::uintptr_t>(memory)] = {offset, size};
   return memory;
 }
 
@@ -69,7 +69,8 @@ void Spill::unmap(void* memory, std::size_t bytes) noexcept {
   const std::size_t size = whole_pages(bytes);
   const std::lock_guard lock(mutex_);
   munmap(memory, size);
-  const std::size_t offset = offsets_.extract(memory).mapped();
+  const std::size_t offset =
+      mappings_.extract(reinterpret_cast<std::uintptr_t>(memory)).mapped().offset;
   fallocate(file_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
             static_cast<off_t>(size));
   holes_.emplace(size, offset);
@@ -77,20 +78,19 @@ void Spill::unmap(void* memory, std::size_t bytes) noexcept {
 
 // Dropping pages of a shared mapping loses nothing, so it does no harm to include neighbours.
 void Spill::let_go(const Node& node) {
-  const Node* root = &node;
-  while (root->parent() != nullptr) root = root->parent();
-  const auto base = reinterpret_cast<std::uintptr_t>(root->storage);
-  const std::size_t offset = offsets_.at(root->storage);
-  const auto drop = [&](std::uintptr_t start, std::size_t bytes) {
-    const std::uintptr_t first = start / page_size() * page_size();
-    const std::size_t size = whole_pages(start + bytes) - first;
-    madvise(reinterpret_cast<void*>(first), size, MADV_DONTNEED);
-    posix_fadvise(file_, static_cast<off_t>(offset + first - base), static_cast<off_t>(size),
-                  POSIX_FADV_DONTNEED);
-  };
   node.for_each_region([&](const Region& region) {
-    drop(reinterpret_cast<std::uintptr_t>(region.data),
-         (region.count - 1) * region.pitch + region.bytes);
+    const auto start = reinterpret_cast<std::uintptr_t>(region.data);
+    const std::uintptr_t first = start / page_size() * page_size();
+    const std::uintptr_t end =
+        whole_pages(start + (region.count - 1) * region.pitch + region.bytes);
+    // A part of a cut that was dropped can outlast the whole's memory.
+    const auto after = mappings_.upper_bound(first);
+    if (after == mappings_.begin()) return;
+    const auto& [base, mapping] = *std::prev(after);
+    if (end > base + mapping.size) return;
+    madvise(reinterpret_cast<void*>(first), end - first, MADV_DONTNEED);
+    posix_fadvise(file_, static_cast<off_t>(mapping.offset + first - base),
+                  static_cast<off_t>(end - first), POSIX_FADV_DONTNEED);
   });
 }
 

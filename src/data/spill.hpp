@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <list>
+#include <map>
 #include <mutex>
 #include <string>
 #include <unordered_map>
@@ -39,6 +41,11 @@ class Spill {
     std::size_t bytes;
   };
 
+  struct Mapping {
+    std::size_t offset;
+    std::size_t size;
+  };
+
   void let_go(const Node& node);
 
   std::string directory_;
@@ -48,7 +55,7 @@ class Spill {
   std::mutex mutex_;
   std::size_t file_size_ = 0;
   std::unordered_multimap<std::size_t, std::size_t> holes_;  ///< Offsets, by size.
-  std::unordered_map<const void*, std::size_t> offsets_;     ///< By address.
+  std::map<std::uintptr_t, Mapping> mappings_;               ///< By address.
   std::list<const Node*> by_age_;
   std::unordered_map<const Node*, Resident> residents_;
   std::size_t resident_bytes_ = 0;

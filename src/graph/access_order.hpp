@@ -64,11 +64,12 @@ class AccessOrder {
   }
 
   /// Replaces the group by `join`, a task that comes after all of its members. A group of the
-  /// same mode goes on beside the join; any other starts after it.
-  void collapse(TaskRef join, Mode next) {
+  /// same mode goes on beside the join; any other starts after it. Only the former can have
+  /// members that are `kept` out of the join.
+  void collapse(TaskRef join, Mode next, std::span<const TaskRef> kept = {}) {
     if (next == group_) {
-      members_[0] = join;
-      count_ = 1;
+      *std::copy(kept.begin(), kept.end(), members_.begin()) = join;
+      count_ = static_cast<std::uint8_t>(kept.size() + 1);
     } else {
       writer_ = join;
       count_ = 0;

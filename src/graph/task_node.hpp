@@ -70,7 +70,8 @@ enum TaskFlag : std::uint32_t {
   // These record how far the task has come.
   excluding = 1 << 16,  ///< It has the data that it commutes on to itself.
   staged = 1 << 17,     ///< It needs only a thread to run on now.
-  cancelled = 1 << 18,  ///< Its kernel will not run.
+  committed = 1 << 18,  ///< Old values have been dropped for it, so it cannot be cancelled.
+  cancelled = 1 << 19,  ///< Its kernel will not run.
 };
 
 /// One cache line per task. The rest lies in one run of memory around `operands`:

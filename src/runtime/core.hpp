@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 
 #include <plait/runtime.hpp>
 
@@ -36,6 +37,7 @@ class Core {
   std::uint32_t submissions = 0;
   std::uint64_t stamp = 0;
   std::atomic<bool> closed{false};
+  std::mutex closing;  ///< Held from before `closed` is set until no device refers to a node.
   std::atomic<unsigned> recorders{0};  ///< Threads that are recording.
   Registry registry;
   Unsettled unsettled;

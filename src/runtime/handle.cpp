@@ -77,7 +77,8 @@ void drop(Node& node) {
   if (root.registered && (&node == &root || root.referenced_below == 1) && !core->closed &&
       !core->executor.is_own_thread() && !is_at_rest(root)) {
     batch.reset();
-    core->waits.write_back(root);
+    // A part that this thread holds outlives the whole, and takes over the wait.
+    if (!core->waits.this_thread_holds(&root)) core->waits.write_back(root);
     batch.emplace(*core);
   }
   count_referenced(node, -1);
@@ -85,7 +86,11 @@ void drop(Node& node) {
 
   dead.reset(&root);
   if (root.registered) core->registry.remove(root);
-  if (core->closed) return;
+  if (core->closed) {
+    batch.reset();
+    const std::lock_guard stopped(core->closing);
+    return;
+  }
   if (is_at_rest(root))
     return for_each_below(root, [&](Node& gone) { core->unsettled.remove(gone); });
   if (root.registered) {
@@ -115,6 +120,7 @@ void drop_unused_partitions(Batch& batch, Node& parent) {
                     [](const auto& part) { return part->referenced_below != 0; }))
       return false;
     close(batch, *partition);
+    for (const auto& part : partition->parts) part->partition = nullptr;
     free_after_tasks(batch, std::move(partition->parts));
     return true;
   });
@@ -157,7 +163,9 @@ void Handle::set_name(std::string_view name) const {
 }
 
 void Handle::set_reducer(std::shared_ptr<const Reducer> reducer) const {
-  const std::lock_guard lock(checked(node_).core->submit_lock);
+  if (is_reduced_in_recording(checked(node_)))
+    throw Error("a recording cannot change a reduction that it has already used");
+  const std::lock_guard lock(node_->core->submit_lock);
   node_->reducer.swap(reducer);
 }
 

@@ -21,7 +21,9 @@ void add_runs(const Node& node, Runs& runs) {
 /// Adds a switch, and keeps it from counting as a write of values that are not there.
 void add_switch(Batch& batch, Partition& partition, Mode parent_mode, Mode part_mode) {
   Node& parent = *partition.parent;
-  std::vector<Use> uses{{&parent, parent_mode}};
+  // What lies in the gaps stays as it was, a failure too.
+  const bool keeps_gaps = parent_mode == Mode::write && partition.gaps;
+  std::vector<Use> uses{{&parent, keeps_gaps ? Mode::update : parent_mode}};
   for (const auto& part : partition.parts) uses.push_back({part.get(), part_mode});
   batch.add_on_host(uses);
 
@@ -30,8 +32,10 @@ void add_switch(Batch& batch, Partition& partition, Mode parent_mode, Mode part_
            std::all_of(partition.parts.begin(), partition.parts.end(),
                        [&](const auto& part) { return part->value == value; });
   };
-  if (parent_mode == Mode::write && !all_are(Value::full))
-    parent.value = all_are(Value::none) ? Value::none : Value::partial;
+  if (parent_mode == Mode::write)
+    parent.value = all_are(Value::full)   ? Value::full
+                   : all_are(Value::none) ? Value::none
+                                          : Value::partial;
   // Which bytes of a half-written parent are written is not known, so its new parts count as full.
   if (part_mode == Mode::write && parent.value == Value::none)
     for (const auto& part : partition.parts) part->value = Value::none;

@@ -108,6 +108,7 @@ class Recorder {
   }
 
   Task add(const Submission& submission);
+  [[nodiscard]] bool reduces(const Node& node) const { return reduced_.contains(&node); }
 
   std::shared_ptr<Program> finish() {
     end_segment();
@@ -125,7 +126,8 @@ class Recorder {
   const std::uint64_t id_ = next_id();
   std::shared_ptr<Program> program_ = std::make_shared<Program>();
   std::unordered_set<const Node*> held_;
-  std::vector<std::size_t> entry_of_;  ///< For each task.
+  std::unordered_set<const Node*> reduced_;  ///< With all that they are parts of.
+  std::vector<std::size_t> entry_of_;        ///< For each task.
 
   // The segment under way.
   Program::Entry entry_;
@@ -189,8 +191,12 @@ Task Recorder::add(const Submission& submission) {
     else if (before.id != 0)
       entry_.after.push_back(entry_of_[before.id - 1]);
   }
-  for (const Use& use : submission.uses)
-    if (held_.insert(use.node).second) program_->handles.push_back(share(*use.node));
+  for (const auto& [node, mode] : submission.uses) {
+    if (held_.insert(node).second) program_->handles.push_back(share(*node));
+    for (const Node* level = node; level != nullptr && mode == Mode::reduce;
+         level = level->parent())
+      reduced_.insert(level);
+  }
   tasks_.push_back(std::move(task));
   entry_of_.push_back(program_->entries.size());
   return {entry_of_.size(), id_};
@@ -212,6 +218,11 @@ std::optional<Task> try_to_record(Core& core, const Submission& submission) {
   Recorder* const recorder = Recorder::of(core);
   if (recorder == nullptr) return std::nullopt;
   return recorder->add(submission);
+}
+
+bool is_reduced_in_recording(const Node& node) {
+  const Recorder* const recorder = Recorder::of(*node.core);
+  return recorder != nullptr && recorder->reduces(node);
 }
 
 void require_not_recording(const Core& core, const char* call) {

@@ -33,6 +33,9 @@ inline constexpr TaskType launch_end;
 /// If the calling thread is recording for this core, keeps the task and returns its name there.
 std::optional<Task> try_to_record(Core& core, const Submission& submission);
 
+/// Whether the calling thread has recorded a reduction into the node or a part of it.
+bool is_reduced_in_recording(const Node& node);
+
 /// Throws if the calling thread is recording for this core.
 void require_not_recording(const Core& core, const char* call);
 

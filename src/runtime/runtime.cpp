@@ -1,4 +1,3 @@
-
 #include <cstdio>
 #include <mutex>
 
@@ -47,6 +46,7 @@ void Core::close() noexcept {
     std::fprintf(stderr, "plait: the runtime cannot end: %s\n", error.what());
     std::terminate();
   }
+  const std::lock_guard until_stopped(closing);
   // Another thread may be dropping a handle just now, which can add tasks.
   for (;; std::this_thread::yield()) {
     const std::lock_guard lock(submit_lock);
@@ -86,11 +86,11 @@ void Runtime::cancel(Task task) {
   // The lock keeps the task's slot from being reused.
   const std::lock_guard lock(core_->submit_lock);
   if (is_met(executor.pool, ref)) return;
-  executor.failures.cancel(ref);
+  executor.failures.cancel(ref, executor.pool.horizon());
   const detail::TaskNode& node = executor.pool.at(ref.index());
   if (node.type != &detail::launch_end) return;
   for (const detail::TaskRef segment : std::span(node.edges(), node.explicit_edges))
-    executor.failures.cancel(segment);
+    executor.failures.cancel(segment, executor.pool.horizon());
 }
 
 void Runtime::cancel(const Group& group) {
@@ -115,9 +115,10 @@ detail::Handle Runtime::adopt_view(const detail::ErasedLayout& layout, const voi
   return detail::first_handle(std::move(node), core_);
 }
 
-detail::Handle Runtime::create_like(const detail::ErasedLayout& layout, const void* shape) {
+detail::Handle Runtime::create_like(const detail::ErasedLayout& layout, const void* shape,
+                                    bool has_value) {
   auto node = detail::Node::like(layout, shape, core_->spill.get());
-  node->value = detail::Value::none;
+  if (!has_value) node->value = detail::Value::none;
   return detail::first_handle(std::move(node), core_);
 }
 

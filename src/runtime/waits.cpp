@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <plait/detail/closure.hpp>
-
 #include "graph/edges.hpp"
 #include "runtime/batch.hpp"
 #include "runtime/partitions.hpp"
@@ -12,8 +10,6 @@
 
 namespace plait::detail {
 namespace {
-
-constexpr TaskType hold_type = task_type_of<std::shared_ptr<Hold>>(nullptr);
 
 constexpr Duration spin_time = std::chrono::microseconds(60);
 constexpr Duration first_check = std::chrono::milliseconds(10);
@@ -117,6 +113,7 @@ std::shared_ptr<Hold> Waits::add_hold(Batch& batch, std::span<const Use> uses,
   auto closure = hold;
   hold->task = &batch.add(
       {.type = &hold_type, .closure = &closure, .uses = uses, .flags = held, .after = after});
+  ++core_.executor.open_holds;
   hold->ref = hold->task->ref();
   if (!uses.empty()) hold->node = uses.front().node;
   return hold;
@@ -208,10 +205,12 @@ void Waits::release_all() {
   for (const auto& hold : holds) core_.executor.release(*hold);
 }
 
-bool Waits::this_thread_holds() {
+bool Waits::this_thread_holds(const Node* whole) {
   const std::lock_guard lock(mutex_);
-  return std::any_of(scoped_.begin(), scoped_.end(),
-                     [](const auto& hold) { return hold->thread == std::this_thread::get_id(); });
+  return std::any_of(scoped_.begin(), scoped_.end(), [&](const auto& hold) {
+    return hold->thread == std::this_thread::get_id() &&
+           (whole == nullptr || &hold->node->root() == whole);
+  });
 }
 
 }  // namespace plait::detail

@@ -33,7 +33,8 @@ class Waits {
   /// Waits for the node's tasks and brings its value to the host, whatever has failed.
   void write_back(Node& node);
 
-  [[nodiscard]] bool this_thread_holds();
+  /// Whether this thread has scoped access to anything, or to a part of the given whole.
+  [[nodiscard]] bool this_thread_holds(const Node* whole = nullptr);
 
  private:
   void require_outside_task(const char* call) const;

@@ -1,4 +1,5 @@
 // The way of a task with flags, from ready to ended.
+#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <system_error>
@@ -91,14 +92,19 @@ bool Executor::stage_on_host(TaskNode& task, Lane& lane) {
     lane.ready.push(task);
     return false;
   }
-  if (wait) devices.driver(wait->device).park(task, *wait);
+  if (wait)
+    devices.driver(wait->device).park(task, *wait);
+  else if (std::any_of(uses.begin(), uses.end(),
+                       [](const Use& use) { return use.mode == Mode::write; }))
+    task.flags |= committed;
   return !wait;
 }
 
 void Executor::run_staged(TaskNode& task, Lane& lane) {
   if (&task == &cpu.invitation) return team_.help(lane);
   // It may have been cancelled while it was queued.
-  if (task.has(cancelled) || !failures.admit(task)) return conclude(task, false, {}, lane);
+  if (task.has(cancelled) || (!task.has(committed) && !failures.admit(task)))
+    return conclude(task, false, {}, lane);
 
   Clock::time_point start;
   bool succeeded = true;

@@ -88,7 +88,10 @@ void Executor::finish(TaskNode& task, Lane& lane) {
     ++lane.finished;
 }
 
-void Executor::end_held(TaskNode& task, Lane& lane) { end(task, lane); }
+void Executor::end_held(TaskNode& task, Lane& lane) {
+  end(task, lane);
+  --open_holds;
+}
 
 void Executor::set_aside(Lane& lane) {
   pass_on(lane);

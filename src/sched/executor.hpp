@@ -70,6 +70,7 @@ class Executor {
   void flush(Lane& lane);
 
   SpinLock& submit_lock;
+  std::atomic<unsigned> open_holds{0};
   std::vector<Worker> workers;
   TaskPool pool;
   Progress progress{workers};

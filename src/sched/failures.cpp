@@ -26,8 +26,9 @@ std::string counted(std::uint64_t count, const char* one, const char* many) {
 
 }  // namespace
 
-void Failures::cancel(TaskRef task) {
+void Failures::cancel(TaskRef task, TaskRef horizon) {
   const std::lock_guard lock(mutex_);
+  cancelled_.erase(cancelled_.begin(), cancelled_.lower_bound(horizon));
   cancelled_.insert(task);
   any_cancelled_.store(true, std::memory_order_relaxed);
   any_.store(true, std::memory_order_relaxed);

@@ -39,7 +39,8 @@ class Failures {
   /// The same question, without consequences.
   [[nodiscard]] bool must_skip(const TaskNode& task);
 
-  void cancel(TaskRef task);
+  /// Tasks below the horizon have finished.
+  void cancel(TaskRef task, TaskRef horizon);
 
   /// The task threw, or cannot run.
   void fail(const TaskNode& task, const std::exception_ptr& cause);

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <thread>
+
+#include <plait/detail/closure.hpp>
 
 #include "graph/task_node.hpp"
 
@@ -22,5 +25,7 @@ struct Hold {
 
   [[nodiscard]] bool is_waiting() const { return state.load() == State::waiting; }
 };
+
+inline constexpr TaskType hold_type = task_type_of<std::shared_ptr<Hold>>(nullptr);
 
 }  // namespace plait::detail

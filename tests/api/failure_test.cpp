@@ -179,5 +179,15 @@ TEST(Failure, ThatNobodyHasSeenGoesToStandardError) {
   EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), {"task 'unseen'", "out of cheese"}));
 }
 
+TEST_F(Failures, StayInTheGapsOfACut) {
+  std::vector<int> values(8);
+  const auto whole = rt.data(std::span(values));
+  rt.submit([](std::span<int> /*unused*/) { throw Error("broken"); }, whole.write());
+  rt.submit([](std::span<int> /*unused*/) {}, whole.partition({whole.view().first(2)})[0].write());
+  rt.submit([](std::span<const int> /*unused*/) { ADD_FAILURE() << "read failed data"; },
+            whole.read());
+  EXPECT_TRUE(throws_task_error([&] { rt.wait(); }, {"broken"}));
+}
+
 }  // namespace
 }  // namespace plait::test

@@ -326,5 +326,24 @@ TEST_F(Recordings, ALaunchThatNeedsFailedDataIsSkipped) {
   EXPECT_EQ(b, 0);
 }
 
+TEST_F(Recordings, KeepTheValueOfAVariableMadeInTheBody) {
+  std::vector<std::size_t> sizes;
+  const Recording recording = rt.record([&] {
+    rt.submit([&](const std::vector<int>& list) { sizes.push_back(list.size()); },
+              rt.variable(std::vector{1, 2, 3}).read());
+  });
+  launch(recording, 2);
+  rt.wait();
+  EXPECT_EQ(sizes, (std::vector<std::size_t>{3, 3}));
+}
+
+TEST_F(Recordings, CannotChangeAReductionThatTheyHaveUsed) {
+  const auto body = [&] {
+    rt.submit(increment, x.reduce_with(0, std::plus{}).reduce());
+    x.reduce_with(1, std::multiplies{});
+  };
+  EXPECT_TRUE(throws_error([&] { static_cast<void>(rt.record(body)); }, {"reduction"}));
+}
+
 }  // namespace
 }  // namespace plait::test

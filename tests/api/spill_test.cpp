@@ -107,5 +107,13 @@ TEST_F(Spilling, DataForWhichThereIsNoRoomIsRefusedWhenItIsMade) {
   });
 }
 
+TEST_F(Spilling, DataCanBeCutInEverNewWays) {
+  Testbed bed(Hardware::cpu, limited_to(mebibyte));
+  const auto data = bed.runtime().vector<Word>(4 * words_per_mebibyte);
+  for (Word count = 4; count < 12; ++count)
+    for (const auto& part : data.split(count)) bed.fill(cpu, part, count);
+  EXPECT_EQ(bed.values(data), Values(data.size(), 11));
+}
+
 }  // namespace
 }  // namespace plait::test

@@ -28,6 +28,32 @@ TEST_F(Waiting, ASubmittedTaskStartsWithoutAnyFurtherCall) {
   }
 }
 
+TEST_F(Waiting, ForManyReadersUnderAScopedReadIsNoDeadlock) {
+  std::atomic<int> runs = 0;
+  {
+    const auto held = rt.acquire(x.read());
+    for (int i = 0; i < 100; ++i) rt.submit([&](const int& /*unused*/) { ++runs; }, x.read());
+    rt.wait();
+    EXPECT_EQ(runs, 100);
+    rt.submit(increment, x.update());
+    linger();
+    EXPECT_EQ(*held, 0);
+  }
+  EXPECT_EQ(*rt.acquire(x.read()), 1);
+}
+
+TEST_F(Waiting, AWholeCanGoWhileThisThreadHoldsAPart) {
+  std::vector<int> values(4);
+  {
+    auto whole = rt.data(std::span(values));
+    const auto parts = whole.split(2);
+    const auto held = rt.acquire(parts[0].read());
+    whole = {};
+    rt.submit([](std::span<int> part) { linger(), part[0] = 5; }, parts[1].update());
+  }
+  EXPECT_EQ(values[2], 5);
+}
+
 TEST_F(Waiting, SubmitRunsNoTaskItself) {
   Runtime single({.cpu_workers = 1});
   for (int i = 0; i < 5000; ++i)

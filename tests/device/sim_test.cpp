@@ -193,5 +193,36 @@ TEST_F(SimulatedDevice, ThatFailsDuringTheWriteBackGivesAnError) {
   EXPECT_TRUE(throws_task_error([&] { rt.wait(); }, {"the simulated device has failed"}));
 }
 
+TEST_F(SimulatedDevice, CancellingAQueuedWriteLosesNoValue) {
+  Gate gate;
+  std::atomic<int> busy = 0;
+  for (int worker = 0; worker < 2; ++worker) rt.submit([&] { ++busy, gate.pass(); });
+  EXPECT_TRUE(eventually([&] { return busy == 2; }));
+  rt.wait(bed.add(gpu, x, 1));
+  bool ran = false;
+  const auto fill = [&](std::span<Word> all) { ran = true, std::fill(all.begin(), all.end(), 7); };
+  rt.cancel(rt.submit({.priority = 1}, fill, x.write()));
+  gate.open();
+  rt.wait();
+  EXPECT_EQ(buffer, Values(64, ran ? 7 : 2));
+}
+
+TEST(SimulatedDevices, LetHandlesGoOnAnotherThreadWhileTheRuntimeEnds) {
+  for (int round = 0; round < 30; ++round) {
+    auto bed = std::make_unique<Testbed>(Hardware::one_sim);
+    std::vector<Vector<Word>> handles;
+    for (int i = 0; i < 50; ++i)
+      bed->fill(sim::device(), handles.emplace_back(bed->runtime().vector<Word>(4)), 1);
+    bed->runtime().wait();
+    EXPECT_EQ(bed->machine().live_allocations.get(), 50);
+    on_threads(2, [&](int thread) {
+      if (thread == 0) bed.reset();
+      for (; thread == 1 && !handles.empty();
+           std::this_thread::sleep_for(std::chrono::microseconds(round)))
+        handles.pop_back();
+    });
+  }
+}
+
 }  // namespace
 }  // namespace plait::test
