@@ -167,6 +167,18 @@ TEST(SparseMatrices, CutIntoBlocksThatLineUpWithSplit) {
   EXPECT_TRUE(throws_error([&] { (void)row_blocks(a, 0); }, {"at least one"}));
 }
 
+TEST(SparseMatrices, RefuseWhatWouldLoseTheirPattern) {
+  Sparse matrix;
+  Runtime rt({.cpu_workers = 1});
+  const auto whole = rt.data(matrix.view()).reduce_by([](auto) {}, [](auto, auto) {});
+  for (const auto& a : {whole, row_blocks(whole, 2)[1]}) {
+    for (const auto access : {a.write(), a.scratch(), a.reduce()})
+      EXPECT_TRUE(throws_error([&] { rt.submit([](auto) {}, access); }, {"pattern"}));
+    EXPECT_TRUE(throws_error([&] { a.invalidate(); }, {"pattern"}));
+  }
+  EXPECT_EQ(rt.acquire(whole.read())->values[5], 6);
+}
+
 class Layouts : public OnHardware {
  protected:
   /// Goes round the CPU and the devices, starting with a device.
