@@ -20,6 +20,8 @@ plait_add(EXECUTABLE bench-memory SOURCES memory.cpp LIBRARIES bench-common)
 
 if(OpenMP_CXX_FOUND)
   plait_add(EXECUTABLE bench-parallel SOURCES parallel.cpp LIBRARIES bench-common OpenMP::OpenMP_CXX)
+  # A short loop's speed depends on where its code lies, by up to half. This makes that equal.
+  target_compile_options(bench-parallel PRIVATE -falign-loops=64)
 else()
   message(STATUS "Plait: leaving out bench-parallel, which needs OpenMP")
 endif()
