@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -40,7 +41,8 @@ class TaskWord {
   }
 
   /// References order as their tasks were submitted.
-  auto operator<=>(const TaskWord&) const = default;
+  auto operator<=>(const TaskWord& other) const { return bits_ <=> other.bits_; }
+  bool operator==(const TaskWord&) const = default;
 
  private:
   std::uint64_t bits_;

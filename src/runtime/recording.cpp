@@ -160,7 +160,7 @@ Task Recorder::add(const Submission& submission) {
   const TaskOptions& options = options_of(submission);
   const std::string_view name = options.name.empty() ? submission.name : options.name;
   const auto number = static_cast<std::uint32_t>(entry_of_.size() + 1);
-  const std::string description = describe_task(name, number) + " of a recording";
+  std::string description = describe_task(name, number) + " of a recording";
   if (const std::string why_not = check_place(core_, submission); !why_not.empty())
     throw Error(description + " cannot run: " + why_not);
   for (const Use& use : submission.uses) check_handle(core_, use, [&] { return description; });

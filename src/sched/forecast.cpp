@@ -47,6 +47,9 @@ Verdict judge(const Options& options, KernelModel& model) {
   model.since_trial.store(model.since_trial.load(std::memory_order_relaxed) + home.run,
                           std::memory_order_relaxed);
 
+  // Kernels overlap on a device, so its backlog overstates the wait. That must not drive tasks
+  // away.
+  const float wait = home.driver == nullptr ? home.wait : home.wait / 2;
   const Option* best = &home;
   for (const Option& other : options) {
     if ((other.driver == nullptr) == (home.driver == nullptr) || other.estimate->samples() == 0 ||
@@ -56,7 +59,7 @@ Verdict judge(const Options& options, KernelModel& model) {
     // The transfers to home are not counted, since the tasks that follow there share them.
     const bool is_faster = 2 * (other.run + 2 * other.transfer) + least_gain_by_speed < home.run &&
                            visit(other) < finish(home);
-    if ((is_faster || bid + least_gain_by_waiting < home.wait + home.run) &&
+    if ((is_faster || bid + least_gain_by_waiting < wait + home.run) &&
         (best == &home || visit(other) < visit(*best)))
       best = &other;
   }

@@ -38,10 +38,7 @@ float copy_time(const Estimate& uploads, const Node& node) {
   return copy_latency + static_cast<float>(node.bytes()) * copy_time_per_byte(uploads);
 }
 
-/// Kernels and copies overlap on a device, so their sum overstates the wait.
-float backlog_of(const Driver& driver) {
-  return static_cast<float>(driver.backlog.load(relaxed)) / 2;
-}
+float backlog_of(const Driver& driver) { return static_cast<float>(driver.backlog.load(relaxed)); }
 
 bool may_use_cpu(const TaskNode& task) {
   return task.type->run != nullptr && extras_of(task).place.backend == nullptr;
@@ -139,8 +136,8 @@ void Placement::predict(const TaskNode& task, Options& options) {
     if (driver == nullptr) {
       option.run = cpu_time(*extras.model, extras.size);
 
-      option.wait = static_cast<float>(cpu_backlog_.load(relaxed) /
-                                       (task.has(teamwork) ? 1 : config_.cpu_workers));
+      option.wait = static_cast<float>(cpu_backlog_.load(relaxed)) /
+                    static_cast<float>(task.has(teamwork) ? 1 : config_.cpu_workers);
     } else {
       option.run = device_time(*option.estimate, extras.size);
       option.wait = backlog_of(*driver);

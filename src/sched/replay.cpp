@@ -43,8 +43,8 @@ void Replay::plan() {
     std::vector<std::uint32_t> known(planned.size());
     for (const std::uint32_t step : planned[l]) {
       const auto before = graph_.before(step);
-      for (auto earlier = before.rbegin(); earlier != before.rend(); ++earlier) {
-        const auto [other, steps] = done_at[*earlier];
+      for (std::size_t i = before.size(); i-- > 0;) {
+        const auto [other, steps] = done_at[before[i]];
         if (other == l || steps <= known[other]) continue;
         known[other] = steps;
         lane.waits.push_back({&lanes_[other].position, steps});

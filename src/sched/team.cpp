@@ -79,7 +79,9 @@ std::size_t Team::lanes_for(const TaskType& type, std::size_t items) const {
   const float total = pace * static_cast<float>(items);
   if (workers_ == 1 || (pace != 0 && total < least_shared)) return 1;
   const float pieces =
-      pace == 0 ? most_pieces : std::clamp<float>(total / workers_ / least_piece, 1, most_pieces);
+      pace == 0
+          ? most_pieces
+          : std::clamp<float>(total / static_cast<float>(workers_) / least_piece, 1, most_pieces);
   return std::clamp<std::size_t>(items, 1,
                                  std::min(workers_ * static_cast<std::size_t>(pieces), most_lanes));
 }
