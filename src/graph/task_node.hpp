@@ -100,6 +100,15 @@ struct alignas(64) TaskNode {
     return (uses + name + 7) / 8 * 8;
   }
 
+  /// A thread that looks ahead in a queue does not own the task: a thief may have run it, and the
+  /// slot may be being filled again. So these two are atomic.
+  void set_operands(void** first) {
+    std::atomic_ref(operands).store(first, std::memory_order_relaxed);
+  }
+  void prefetch_operands() {
+    __builtin_prefetch(std::atomic_ref(operands).load(std::memory_order_relaxed));
+  }
+
   [[nodiscard]] bool has(unsigned flag) const { return (flags & flag) != 0; }
   [[nodiscard]] void* closure() const {
     return reinterpret_cast<std::byte*>(operands) - type->size;

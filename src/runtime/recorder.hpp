@@ -58,7 +58,7 @@ inline constexpr std::size_t longest_name = std::numeric_limits<std::uint16_t>::
   const std::uint64_t generation = pool.generation();
   auto* const operands = reinterpret_cast<void**>(closure + type.size);
   task.type = &type;
-  task.operands = operands;
+  task.set_operands(operands);
   task.use_count = static_cast<std::uint32_t>(count);
   task.explicit_edges = static_cast<std::uint32_t>(spec.after.size());
   task.number = spec.number;

@@ -36,7 +36,7 @@ class CpuQueues {
   TaskNode* pop(Worker& self) {
     if (TaskNode* urgent = shared.pop(ReadyHeap::Top::urgent)) return urgent;
     if (const TaskNode* soon = self.queue.peek(8)) prefetch_for_write(soon);
-    if (const TaskNode* sooner = self.queue.peek(4)) __builtin_prefetch(sooner->operands);
+    if (TaskNode* sooner = self.queue.peek(4)) sooner->prefetch_operands();
     return self.queue.pop();
   }
 
