@@ -8,6 +8,12 @@
 
 namespace plait {
 
+/// Says that `count` processes use one machine, and which of them this is.
+struct Share {
+  unsigned index = 0;
+  unsigned count = 1;
+};
+
 /// Settings of one runtime. A value given here wins over the environment.
 struct Config {
   /// CPU worker threads. 0: PLAIT_CPU_WORKERS, else one per CPU that the affinity mask and the
@@ -34,6 +40,10 @@ struct Config {
 
   /// Places the tasks that can run in several places. Default: by predicted finish time.
   Policy policy = {};
+
+  /// The GPUs are dealt out among these processes, and each numbers its own from 0. Where there
+  /// are too few, processes divide a GPU's memory. `mpi::Runtime` sets this by itself.
+  std::optional<Share> device_share = {};
 };
 
 }  // namespace plait

@@ -35,6 +35,10 @@ struct Region {
 ///     static void pack(View, void* memory);          // writes bytes(view) bytes
 ///     static void unpack(const void* memory, View);
 ///
+/// A copy on another rank may have to grow or shrink. If it can, `unpack` takes the size too:
+///
+///     static void unpack(const void* memory, std::size_t bytes, View);
+///
 /// Kernels from source take a view if its Layout, and that of its `Const`, has this too:
 ///
 ///     static void arguments(View, auto&& emit);  // emit(pointer or scalar) for each parameter

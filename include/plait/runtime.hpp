@@ -20,6 +20,9 @@
 #include <plait/task.hpp>
 
 namespace plait {
+
+class Runtime;
+
 namespace detail {
 
 template <class T>
@@ -35,6 +38,8 @@ struct Submission {
   std::string_view name = {};
   const TaskOptions* options = nullptr;
 };
+
+Core& core_of(Runtime& runtime);
 
 }  // namespace detail
 
@@ -150,6 +155,8 @@ class Runtime {
   unsigned start(const Backend& backend);
 
  private:
+  friend detail::Core& detail::core_of(Runtime& runtime);
+
   template <class T, class View>
   Data<T> adopt(const View& view) {
     static_assert(std::is_trivially_copyable_v<View> && sizeof(View) <= max_view_bytes,

@@ -14,7 +14,14 @@ namespace plait {
 /// A default-constructed one counts as finished.
 struct Task {
   std::uint64_t id = 0;
-  std::uint64_t runtime = 0;
+  std::uint32_t runtime = 0;
+  std::uint32_t rank = 0;  ///< In a cluster: where it ran, unless that was on every rank.
+};
+
+/// The rank of a cluster that runs a task, as `mpi::Communicator::at` names it.
+/// By default that follows from the owners of the task's data.
+struct Rank {
+  std::uint32_t code = 0;
 };
 
 namespace detail {
@@ -43,6 +50,7 @@ struct TaskOptions {
   /// there. They follow the rules of kernels: they may submit but not block, and fail by throwing.
   std::function<void()> prologue = {};
   std::function<void()> epilogue = {};
+  Rank at = {};
 };
 
 }  // namespace plait

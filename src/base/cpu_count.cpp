@@ -1,10 +1,9 @@
 #include "base/cpu_count.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
-#include <array>
+#include <climits>
 #include <fstream>
+#include <vector>
 
 namespace plait::detail {
 namespace {
@@ -48,11 +47,33 @@ std::optional<unsigned> cpu_quota(const std::string& root) {
   return tightest;
 }
 
-unsigned usable_cpus() {
-  std::array<cpu_set_t, 8> mask{};  // Linux supports at most 8,192 CPUs.
+CpuMask allowed_cpus() {
+  CpuMask mask{};
   sched_getaffinity(0, sizeof mask, mask.data());
+  return mask;
+}
+
+unsigned usable_cpus() {
+  const CpuMask mask = allowed_cpus();
   const auto allowed = static_cast<unsigned>(std::max(1, CPU_COUNT_S(sizeof mask, mask.data())));
   return std::min(allowed, cpu_quota().value_or(allowed));
+}
+
+unsigned share_of_cpus(std::span<const CpuMask> masks, std::size_t own,
+                       std::optional<unsigned> quota) {
+  // Each CPU goes to whichever of the processes that may use it has the fewest so far.
+  std::vector<unsigned> counts(masks.size());
+  for (std::size_t cpu = 0; cpu < sizeof(CpuMask) * CHAR_BIT; ++cpu) {
+    unsigned* fewest = nullptr;
+    for (std::size_t i = 0; i < masks.size(); ++i)
+      if (CPU_ISSET_S(cpu, sizeof(CpuMask), masks[i].data()) &&
+          (fewest == nullptr || counts[i] < *fewest))
+        fewest = &counts[i];
+    if (fewest != nullptr) ++*fewest;
+  }
+  const unsigned left = quota.value_or(UINT_MAX - 1);
+  const auto processes = static_cast<unsigned>(masks.size());
+  return std::max(1U, std::min(counts[own], left / processes + (own < left % processes ? 1 : 0)));
 }
 
 }  // namespace plait::detail

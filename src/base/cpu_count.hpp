@@ -1,6 +1,10 @@
 #pragma once
 
+#include <sched.h>
+
+#include <array>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace plait::detail {
@@ -11,5 +15,12 @@ std::optional<unsigned> cpu_quota(const std::string& root = "");
 
 /// The CPUs that the calling thread's affinity mask and the quota allow.
 unsigned usable_cpus();
+
+using CpuMask = std::array<cpu_set_t, 8>;  // Linux supports at most 8,192 CPUs.
+CpuMask allowed_cpus();
+
+/// The CPUs for one of the processes of a machine, which have these masks and share the quota.
+unsigned share_of_cpus(std::span<const CpuMask> masks, std::size_t own,
+                       std::optional<unsigned> quota);
 
 }  // namespace plait::detail

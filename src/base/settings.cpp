@@ -38,12 +38,16 @@ std::optional<int> variable(const char* name, int least, int most) {
 
 }  // namespace
 
-Config complete(Config config) {
+Config complete(Config config, unsigned usual_workers) {
+  if (config.device_share && config.device_share->index >= config.device_share->count)
+    throw Error("device_share needs an index below its count");
   if (config.cpu_workers > most_workers)
     throw Error("cpu_workers must be at most " + std::to_string(most_workers));
   if (config.cpu_workers == 0) {
     const auto given = variable("PLAIT_CPU_WORKERS", 1, most_workers);
-    config.cpu_workers = given ? static_cast<unsigned>(*given) : usable_cpus();
+    config.cpu_workers = given                ? static_cast<unsigned>(*given)
+                         : usual_workers != 0 ? usual_workers
+                                              : usable_cpus();
   }
   if (config.max_devices < 0)
     config.max_devices = variable("PLAIT_MAX_DEVICES", 0, INT_MAX).value_or(INT_MAX);

@@ -5,7 +5,7 @@
 namespace plait::detail {
 
 /// Fills what the program left open from the environment and the machine. This is the one place
-/// that reads the environment.
-Config complete(Config config);
+/// that reads the environment. `usual_workers`, unless 0, stands for the usable CPUs.
+Config complete(Config config, unsigned usual_workers = 0);
 
 }  // namespace plait::detail

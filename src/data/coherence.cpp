@@ -62,7 +62,7 @@ void upload(Site& site, Replica& replica) {
 void unpack(Node& node) {
   try {
     if (std::exchange(node.copies->needs_unpacking, false))
-      node.layout->unpack(node.copies->packed.data(), node.host.data());
+      node.layout->unpack(node.copies->packed.data(), node.copies->packed.size(), node.host.data());
   } catch (...) {
     throw UnpackFailure{&node, std::current_exception()};
   }

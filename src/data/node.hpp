@@ -20,6 +20,7 @@ class Core;
 class PrivateCopies;
 class Spill;
 struct Copies;
+struct Sharing;
 
 using ViewBytes = std::array<std::byte, max_view_bytes>;
 
@@ -94,6 +95,8 @@ struct alignas(64) Node {
   bool met_device = false;  ///< Devices may hold memory for it.
   AccessOrder order;
 
+  Sharing* sharing = nullptr;      ///< Where its value is in a cluster, if it has an owner.
+  std::uint32_t shared_below = 0;  ///< Nodes with that among this one and its parts.
   std::uint64_t stamp = 0;         ///< The last submission that looked at this node,
   Mode stamp_mode{};               ///< and the mode that it amounts to there.
   std::uint32_t unsettled_at = 0;  ///< 1 + its place in the list that wait() goes through, or 0.

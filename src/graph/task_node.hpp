@@ -69,6 +69,7 @@ enum TaskFlag : std::uint32_t {
   recorded = 1 << 13,    ///< Its closure is a Segment.
   blocking = 1 << 14,    ///< It runs on an I/O thread.
   spills = 1 << 15,      ///< Some of its data lives in the spill file.
+  external = 1 << 20,    ///< The poller carries it out.
   // These record how far the task has come.
   excluding = 1 << 16,  ///< It has the data that it commutes on to itself.
   staged = 1 << 17,     ///< It needs only a thread to run on now.

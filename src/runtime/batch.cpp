@@ -51,7 +51,8 @@ TaskNode& Batch::add_raw(const TaskSpec& spec) {
 TaskNode& Batch::append(TaskNode& task) {
   *std::exchange(last_, &task.next) = &task;
   eager_ = eager_ || task.has(prioritised | portable | held | blocking) ||
-           (task.has(light) && (!task.has(internal) || task.has(coherent)));
+           (task.has(light) && (!task.has(internal) || task.has(coherent))) ||
+           (task.has(external) && core_.executor.cpu.sleep.solo() == nullptr);
   return task;
 }
 
@@ -73,7 +74,7 @@ TaskNode& Batch::add(TaskSpec spec) {
 void Batch::note_effects(const TaskSpec& spec) {
   const bool on_device = (spec.flags & portable) != 0;
   // Any other task might be skipped, and would then leave its data where it is.
-  const bool surely_on_host = !on_device && (spec.flags & (internal | held)) != 0;
+  const bool surely_on_host = !on_device && (spec.flags & (internal | held | external)) != 0;
   for (const auto& [node, mode] : spec.uses) {
     node->quick_modes = 0;
     node->met_device = node->met_device || on_device;

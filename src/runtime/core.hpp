@@ -8,6 +8,7 @@
 #include <plait/runtime.hpp>
 
 #include "data/spill.hpp"
+#include "runtime/distributor.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/throttle.hpp"
 #include "runtime/waits.hpp"
@@ -16,7 +17,7 @@
 namespace plait::detail {
 
 /// A number that no other runtime or recording has.
-std::uint64_t next_id();
+std::uint32_t next_id();
 
 /// Another handle to a node that has one.
 Handle share(Node& node);
@@ -30,7 +31,8 @@ class Core {
   void close() noexcept;
 
   const Config config;
-  const std::uint64_t id;
+  const std::uint32_t id;
+  std::unique_ptr<Distributor> distributor;  ///< Set before the first handle, if at all.
 
   /// Whoever holds this is the submitting side. Nothing that blocks, and no kernel, runs under it.
   alignas(apart) SpinLock submit_lock;

@@ -75,7 +75,7 @@ void drop(Node& node) {
   std::optional<Batch> batch(std::in_place, *core);
 
   if (root.registered && (&node == &root || root.referenced_below == 1) && !core->closed &&
-      !core->executor.is_own_thread() && !is_at_rest(root)) {
+      !core->executor.is_own_thread() && (is_distributed(root) || !is_at_rest(root))) {
     batch.reset();
     // A part that this thread holds outlives the whole, and takes over the wait.
     if (!core->waits.this_thread_holds(&root)) core->waits.write_back(root);
@@ -85,6 +85,7 @@ void drop(Node& node) {
   if (root.referenced_below != 0) return;
 
   dead.reset(&root);
+  if (is_distributed(root)) core->distributor->drop(*batch, root);
   if (root.registered) core->registry.remove(root);
   if (core->closed) {
     batch.reset();
@@ -116,8 +117,9 @@ Node& in_open_runtime(Node* node) {
 /// Keeps a loop that cuts a handle in ever new ways from piling up partitions.
 void drop_unused_partitions(Batch& batch, Node& parent) {
   std::erase_if(parent.partitions, [&](const std::unique_ptr<Partition>& partition) {
-    if (std::any_of(partition->parts.begin(), partition->parts.end(),
-                    [](const auto& part) { return part->referenced_below != 0; }))
+    if (std::any_of(partition->parts.begin(), partition->parts.end(), [](const auto& part) {
+          return part->referenced_below != 0 || part->shared_below != 0;
+        }))
       return false;
     close(batch, *partition);
     for (const auto& part : partition->parts) part->partition = nullptr;
@@ -175,9 +177,8 @@ void Handle::invalidate() const {
   if (node.layout->has_pattern)
     throw Error("data with a pattern cannot be invalidated, since no task can write it");
   Batch batch(*node.core);
-  make_usable(batch, node, Level::write);
-  batch.add_on_host({{&node, Mode::write}});
-  node.value = Value::none;
+  if (is_distributed(node)) node.core->distributor->invalidate(batch, node);
+  discard_value(batch, node);
 }
 
 void Handle::prefetch(const Place& place) const {
@@ -192,6 +193,8 @@ void Handle::prefetch(const Place& place) const {
       throw Error("prefetch() cannot run: " + why_not);
 
   Batch batch(*node.core);
+  // The ranks that have no copy have nothing to bring.
+  if (is_distributed(node) && value_of(node) != Value::full) return;
   Use use{&node, Mode::read};
   prepare_uses(batch, {&use, 1}, [] { return "prefetch()"; });
   if (place.cpu_only) return batch.add_on_host({use});

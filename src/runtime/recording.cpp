@@ -123,7 +123,7 @@ class Recorder {
   Runtime& runtime_;
   Core& core_;
   Recorder* outer_;
-  const std::uint64_t id_ = next_id();
+  const std::uint32_t id_ = next_id();
   std::shared_ptr<Program> program_ = std::make_shared<Program>();
   std::unordered_set<const Node*> held_;
   std::unordered_set<const Node*> reduced_;  ///< With all that they are parts of.
@@ -165,8 +165,9 @@ Task Recorder::add(const Submission& submission) {
     throw Error(description + " cannot run: " + why_not);
   for (const Use& use : submission.uses) check_handle(core_, use, [&] { return description; });
   for (const Task& before : options.after)
-    if (before.id != 0 && before.runtime != id_)
+    if (before.rank != 0 || (before.id != 0 && before.runtime != id_))
       throw Error(description + " comes after a task outside it");
+  if (options.at.code != 0) throw Error(description + " cannot be tied to a rank");
 
   RecordedTask task{submission.type,
                     keep_closure(*submission.type, submission.closure),
@@ -246,6 +247,14 @@ Task Runtime::launch(const Recording& recording) {
   if (!recording.program) throw Error("launch() got an empty recording");
   if (recording.program->runtime != core_->id)
     throw Error("launch() got a recording of another runtime");
+
+  if (core_->distributor) {
+    const std::lock_guard lock(core_->submit_lock);
+    for (const detail::Handle& handle : recording.program->handles)
+      if (is_distributed(*handle.node()))
+        throw Error("a recording runs on one rank, so it cannot use " + describe(*handle.node()) +
+                    ", which is distributed");
+  }
 
   TaskOptions all{.name = "end of a recording"};
   std::vector<detail::Use> uses;

@@ -20,10 +20,19 @@ Handle first_handle(std::unique_ptr<Node> node, const std::shared_ptr<Core>& cor
   return Handle(node.release());
 }
 
+void wait_for_all(Core& core, bool give_back) {
+  if (core.distributor)
+    core.distributor->wait(give_back);
+  else
+    core.waits.all(give_back);
+}
+
 }  // namespace
 
-std::uint64_t next_id() {
-  static std::atomic<std::uint64_t> count{0};
+Core& core_of(Runtime& runtime) { return *runtime.core_; }
+
+std::uint32_t next_id() {
+  static std::atomic<std::uint32_t> count{0};
   return ++count;
 }
 
@@ -66,8 +75,8 @@ Runtime::Runtime(const Config& config)
 
 Runtime::~Runtime() { core_->close(); }
 
-void Runtime::wait() { core_->waits.all(true); }
-void Runtime::drain() { core_->waits.all(false); }
+void Runtime::wait() { detail::wait_for_all(*core_, true); }
+void Runtime::drain() { detail::wait_for_all(*core_, false); }
 void Runtime::wait(Task task) { core_->waits.one(task); }
 
 Group Runtime::group() {

@@ -11,22 +11,7 @@
 namespace plait::detail {
 namespace {
 
-constexpr std::uint8_t bit(Mode mode) {
-  return static_cast<std::uint8_t>(1U << static_cast<unsigned>(mode));
-}
-
 Level level_for(Mode mode) { return changes_value(mode) ? Level::write : Level::read; }
-
-/// Lets later tasks on the node take the quick path, as far as its state allows.
-void update_quick_modes(Node& node) {
-  if (node.managed || node.spill != nullptr || node.value != Value::full ||
-      node.order.is_group(Mode::reduce) || node.order.is_group(Mode::commute))
-    return;
-  const Level level = usable_level(node);
-  if (level >= Level::read) node.quick_modes = bit(Mode::read);
-  if (level == Level::write)
-    node.quick_modes |= bit(Mode::update) | (node.layout->has_pattern ? 0 : bit(Mode::write));
-}
 
 Node& scratch_for(Node& node, unsigned workers) {
   if (!node.scratch) {
@@ -35,10 +20,6 @@ Node& scratch_for(Node& node, unsigned workers) {
     node.scratch = std::move(scratch);
   }
   return *node.scratch;
-}
-
-const std::shared_ptr<const Reducer>& reducer_for(const Node& node) {
-  return node.reducer || node.parent() == nullptr ? node.reducer : reducer_for(*node.parent());
 }
 
 /// Validates the handles, and works out one mode for each that appears several times.
@@ -67,6 +48,26 @@ void combine_modes(Core& core, std::span<Use> uses, const std::function<std::str
 }
 
 }  // namespace
+
+void update_quick_modes(Node& node) {
+  if (node.managed || node.spill != nullptr || node.value != Value::full ||
+      node.order.is_group(Mode::reduce) || node.order.is_group(Mode::commute))
+    return;
+  const Level level = usable_level(node);
+  if (level >= Level::read) node.quick_modes = bit(Mode::read);
+  if (level == Level::write)
+    node.quick_modes |= bit(Mode::update) | (node.layout->has_pattern ? 0 : bit(Mode::write));
+}
+
+const std::shared_ptr<const Reducer>& reducer_for(const Node& node) {
+  return node.reducer || node.parent() == nullptr ? node.reducer : reducer_for(*node.parent());
+}
+
+void discard_value(Batch& batch, Node& node) {
+  make_usable(batch, node, Level::write);
+  batch.add_on_host({{&node, Mode::write}});
+  node.value = Value::none;
+}
 
 void check_handle(const Core& core, Use use, const std::function<std::string()>& who) {
   if (use.node == nullptr) throw Error(who() + " uses an empty handle");
@@ -154,53 +155,72 @@ unsigned describe_needs(const TaskType& type, const TaskOptions& options, bool i
 
 }  // namespace
 
-Task submit_with_care(Core& core, const Submission& submission, const Segment* segment) {
+Admission::Admission(Core& core, const Submission& submission, const Segment* segment)
+    : submission_(submission), segment_(segment), why_not_(check_place(core, submission)) {
   const TaskOptions& options = options_of(submission);
   const TaskType& type = *submission.type;
-  Placement& placement = core.executor.placement;
-  Extras extras;
-  TaskSpec spec{.type = &type,
-                .closure = submission.closure,
-                .uses = submission.uses,
-                .name = options.name.empty() ? submission.name : options.name,
-                .flags = describe_needs(type, options, segment != nullptr, extras),
-                .priority = options.priority,
-                .extras = &extras,
-                .after = options.after};
-  const std::string why_not = check_place(core, submission);
-  const bool needs_placing =
-      !type.devices.empty() && !options.on.cpu_only && why_not.empty() &&
-      (type.run == nullptr || options.on.backend != nullptr || placement.has_devices_for(type));
+  flags_ = describe_needs(type, options, segment != nullptr, extras_);
+  needs_placing_ = !type.devices.empty() && !options.on.cpu_only && why_not_.empty() &&
+                   (type.run == nullptr || options.on.backend != nullptr ||
+                    core.executor.placement.has_devices_for(type));
+}
 
+TaskRef Admission::add(Batch& batch, std::span<const Task> after) {
+  Core& core = batch.core();
+  const TaskType& type = *submission_.type;
+  TaskSpec spec{.type = &type,
+                .closure = submission_.closure,
+                .uses = submission_.uses,
+                .name = name_of(submission_),
+                .flags = flags_,
+                .number = core.submissions + 1,
+                .priority = options_of(submission_).priority,
+                .either_side = needs_placing_,
+                .extras = &extras_,
+                .after = after};
+  const std::function<std::string()> who = [&spec] {
+    return describe_task(spec.name, spec.number);
+  };
+  if (!why_not_.empty()) throw Error(who() + " cannot run: " + why_not_);
+  for (const Task& before : after)
+    if (before.id != 0 && before.runtime != core.id)
+      throw Error(who() + " comes after a task of another runtime or of a recording");
+
+  spec.flags |= prepare_uses(batch, submission_.uses, who);
+  if (needs_placing_) {
+    const std::size_t items = segment_ != nullptr     ? segment_->items()
+                              : type.items != nullptr ? type.items(submission_.closure)
+                                                      : 0;
+    spec.flags |= core.executor.placement.foresee(type, submission_.name, items, submission_.uses,
+                                                  (spec.flags & teamwork) != 0, extras_);
+  }
+  const TaskRef ref = batch.add(spec).ref();
+  ++core.submissions;
+  for (const Use& use : submission_.uses) update_quick_modes(*use.node);
+  return ref;
+}
+
+Task submit_with_care(Core& core, const Submission& submission, const Segment* segment) {
+  Admission admission(core, submission, segment);
   TaskRef ref = no_task;
   bool check_room = false;
   {
     Batch batch(core);
-    spec.number = core.submissions + 1;
-    const std::function<std::string()> who = [&spec] {
-      return describe_task(spec.name, spec.number);
-    };
-    if (!why_not.empty()) throw Error(who() + " cannot run: " + why_not);
-    for (const Task& before : options.after)
-      if (before.id != 0 && before.runtime != core.id)
-        throw Error(who() + " comes after a task of another runtime or of a recording");
-
-    spec.flags |= prepare_uses(batch, submission.uses, who);
-    if (needs_placing) {
-      spec.either_side = true;
-      const std::size_t items = segment != nullptr      ? segment->items()
-                                : type.items != nullptr ? type.items(submission.closure)
-                                                        : 0;
-      spec.flags |= placement.foresee(type, submission.name, items, submission.uses,
-                                      (spec.flags & teamwork) != 0, extras);
-    }
-    ref = batch.add(spec).ref();
-    ++core.submissions;
-    for (const Use& use : submission.uses) update_quick_modes(*use.node);
+    ref = admission.add(batch, options_of(submission).after);
     check_room = core.throttle.is_due(ref);
   }
   if (check_room) core.throttle.wait_for_room();
   return {ref.bits(), core.id};
+}
+
+bool is_plain(const Submission& submission) {
+  const TaskType& type = *submission.type;
+  const TaskOptions* const options = submission.options;
+  if (type.run == nullptr || type.items != nullptr) return false;
+  if (options == nullptr) return type.devices.empty();
+  return options->priority == 0 && options->after.empty() && options->on.backend == nullptr &&
+         !options->on.blocks && !options->group.state && !options->prologue && !options->epilogue &&
+         (type.devices.empty() || options->on.cpu_only);
 }
 
 namespace {
@@ -212,15 +232,6 @@ namespace {
   return true;
 }
 
-/// Whether the task is one for the CPU that asks for nothing but a name.
-bool is_plain(const TaskType& type, const TaskOptions* options) {
-  if (type.run == nullptr || type.items != nullptr) return false;
-  if (options == nullptr) return type.devices.empty();
-  return options->priority == 0 && options->after.empty() && options->on.backend == nullptr &&
-         !options->on.blocks && !options->group.state && !options->prologue && !options->epilogue &&
-         (type.devices.empty() || options->on.cpu_only);
-}
-
 }  // namespace
 }  // namespace plait::detail
 
@@ -230,12 +241,13 @@ namespace plait {
 Task Runtime::enter(const detail::Submission& submission) {
   detail::Core& core = *core_;
   detail::Executor& executor = core.executor;
-  const TaskOptions* const options = submission.options;
   if (core.recorders.load(std::memory_order_relaxed) != 0) [[unlikely]] {
     if (const auto kept = try_to_record(core, submission)) return *kept;
   }
-  if (!detail::is_plain(*submission.type, options))
-    return detail::submit_with_care(core, submission);
+  if (core.distributor) [[unlikely]] {
+    if (const auto spread = core.distributor->submit(submission)) return *spread;
+  }
+  if (!is_plain(submission)) return detail::submit_with_care(core, submission);
 
   std::unique_lock lock(core.submit_lock);
   std::size_t inferred = 0;
@@ -249,14 +261,13 @@ Task Runtime::enter(const detail::Submission& submission) {
     }
     inferred += node->order.most_edges();
   }
-  detail::TaskNode& task = detail::record(
-      executor,
-      {.type = submission.type,
-       .closure = submission.closure,
-       .uses = submission.uses,
-       .name = options == nullptr || options->name.empty() ? submission.name : options->name,
-       .number = core.submissions + 1},
-      inferred);
+  detail::TaskNode& task = detail::record(executor,
+                                          {.type = submission.type,
+                                           .closure = submission.closure,
+                                           .uses = submission.uses,
+                                           .name = name_of(submission),
+                                           .number = core.submissions + 1},
+                                          inferred);
   ++core.submissions;
   const detail::TaskRef ref = task.ref();
   const bool queued = executor.cpu.inbox.push(&task);

@@ -40,7 +40,7 @@ void Throttle::wait_for_room() {
     progress.resume_submitters_at(resume_at);
     const std::uint32_t epoch = progress.signal.epoch();
     if (pool.chunks_out() <= resume_at) break;
-    progress.signal.sleep(epoch, patience / 2);
+    core_.executor.sleep(epoch, patience / 2);
 
     const auto now = Clock::now();
     if (const std::uint64_t before = std::exchange(finished, progress.finished());

@@ -42,7 +42,7 @@ void Waits::block(const Blocked& self, const std::function<bool()>& done) {
     lock.unlock();
     epoch = signal.epoch();
     const bool over = done();
-    if (!over) signal.sleep(epoch, holds ? period : Signal::forever);
+    if (!over) core_.executor.sleep(epoch, holds ? period : Signal::forever);
     lock.lock();
     if (over) break;
     if (holds && Clock::now() >= check_at) {
@@ -138,6 +138,7 @@ void Waits::throw_failure(const std::string& consequence) {
 
 void Waits::one(Task task) {
   require_outside_task("wait(task)");
+  if (task.rank != 0 && core_.distributor) task = core_.distributor->follow(task);
   if (task.id == 0) return;
   if (task.runtime != core_.id)
     throw Error("wait(task) got a task of another runtime or of a recording");
@@ -163,7 +164,10 @@ std::shared_ptr<Hold> Waits::acquire(Use use) {
   std::shared_ptr<Hold> hold;
   {
     Batch batch(core_);
-    prepare_uses(batch, {&use, 1}, [] { return "acquire()"; });
+    const auto who = [] { return "acquire()"; };
+    check_handle(core_, use, who);
+    if (is_distributed(*use.node)) core_.distributor->acquire(batch, use);
+    prepare_uses(batch, {&use, 1}, who);
     hold = add_hold(batch, {&use, 1}, {});
   }
   await(hold, "acquire()");
@@ -182,6 +186,7 @@ void Waits::write_back(Node& node) {
   std::shared_ptr<Hold> hold;
   {
     Batch batch(core_);
+    if (is_distributed(node)) core_.distributor->write_back(batch, node);
     make_usable(batch, node, Level::write);
     const Use use{&node, Mode::update};
     hold = add_hold(batch, {&use, 1}, {});

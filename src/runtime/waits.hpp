@@ -36,8 +36,9 @@ class Waits {
   /// Whether this thread has scoped access to anything, or to a part of the given whole.
   [[nodiscard]] bool this_thread_holds(const Node* whole = nullptr);
 
- private:
   void require_outside_task(const char* call) const;
+
+ private:
   std::shared_ptr<Hold> add_hold(Batch& batch, std::span<const Use> uses,
                                  std::span<const Task> after);
   void await(const std::shared_ptr<Hold>& hold, const char* call);

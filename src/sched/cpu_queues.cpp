@@ -63,6 +63,8 @@ TaskNode* CpuQueues::look_around(Worker& self) {
   const std::uint64_t invitations = invitations_.load(std::memory_order_acquire);
   if (std::exchange(self.invitations_seen, invitations) != invitations) return &invitation;
   if (TaskNode* task = shared.pop(ReadyHeap::Top::normal)) return task;
+  if (expects_more())
+    if (TaskNode* task = poller()->serve(self)) return task;
   if (TaskNode* task = take_new(self)) return task;
   for (std::size_t i = 1, victim = self.id; i < workers_.size(); ++i) {
     if (++victim == workers_.size()) victim = 0;
@@ -76,11 +78,12 @@ TaskNode* CpuQueues::look_around(Worker& self) {
 /// Looks for work until the spin time is over or the mode changes.
 TaskNode* CpuQueues::poll(Worker& self) {
   const Worker* const mode = self.solo ? &self : nullptr;
-  const auto start = Clock::now();
+  auto start = Clock::now();
   bool reported = false;
   for (auto now = start; now - start < spin_time; now = Clock::now()) {
     if (sleep.solo() != mode || sleep.is_stopping() || submitter.is_here()) break;
     if (TaskNode* task = look_around(self)) return task;
+    if (std::exchange(self.saw_traffic, false)) start = now;
     if (self.solo && !std::exchange(reported, true)) progress_.report();
     if (now - start > yield_after || submitter.waited_here()) std::this_thread::yield();
     relax();
@@ -112,7 +115,8 @@ TaskNode* CpuQueues::find(Worker& self) {
   }
   if (TaskNode* task = try_find(self)) return task;
   // A whole team counting itself in and out as searchers would take longer than a short loop.
-  if (std::exchange(self.was_in_team, false) && !submitter.waited_here())
+  // So would one worker, between a message and its answer.
+  if ((std::exchange(self.was_in_team, false) && !submitter.waited_here()) || expects_more())
     for (const auto until = Clock::now() + yield_after; Clock::now() < until; relax())
       if (TaskNode* task = try_find(self)) return task;
   // Summing the counts would disturb busy workers, so the last to run out of work does it.

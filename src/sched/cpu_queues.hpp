@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "sched/poller.hpp"
 #include "sched/progress.hpp"
 #include "sched/ready_heap.hpp"
 #include "sched/sleep.hpp"
@@ -27,6 +28,10 @@ class CpuQueues {
   /// What a worker finds when a team is gathering. It can sit in many queues at once.
   TaskNode invitation;
   void gather_team(Worker& self);
+
+  /// The poller outlives the workers.
+  void attach(Poller& poller) { poller_.store(&poller, std::memory_order_release); }
+  [[nodiscard]] Poller* poller() const { return poller_.load(std::memory_order_acquire); }
 
   /// The caller owes `sleep.notify()`.
   void push(Worker& self, TaskNode& task) {
@@ -59,9 +64,13 @@ class CpuQueues {
   TaskNode* poll(Worker& self);
   void leave_solo(Worker& self, bool ran_dry);
   [[nodiscard]] bool has_work() const;
+  [[nodiscard]] bool expects_more() const {
+    return poller() != nullptr && poller()->is_expecting();
+  }
 
   std::span<Worker> workers_;
   Progress& progress_;
+  std::atomic<Poller*> poller_{nullptr};
   alignas(apart) std::atomic<Clock::time_point> next_look_{};
   alignas(apart) std::atomic<std::uint64_t> invitations_{0};
 };

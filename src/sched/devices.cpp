@@ -7,6 +7,24 @@
 #include "sched/executor.hpp"
 
 namespace plait::detail {
+namespace {
+
+void keep_share(Family& family, Share share) {
+  const auto all = std::exchange(family.info.devices, {});
+  const auto gpus = static_cast<unsigned>(std::count_if(
+      all.begin(), all.end(), [](const DeviceInfo& device) { return !device.is_cpu; }));
+  const unsigned hands = std::clamp(gpus, 1U, share.count);
+  const unsigned own = share.index % hands;
+  family.sharers = (share.count - own + hands - 1) / hands;
+  unsigned gpu = 0;
+  for (std::size_t number = 0; number < all.size(); ++number) {
+    if (!all[number].is_cpu && gpu++ % hands != own) continue;
+    family.info.devices.push_back(all[number]);
+    family.numbers.push_back(static_cast<int>(number));
+  }
+}
+
+}  // namespace
 
 Devices::Devices(Executor& executor, const Config& config) : executor_(executor), config_(config) {}
 
@@ -42,6 +60,7 @@ void Devices::probe(Family& family) const {
     family.info.why_absent = "max_devices or PLAIT_MAX_DEVICES is 0";
   else
     family.info = family.backend->probe();
+  keep_share(family, config_.device_share.value_or(Share{}));
   family.tried.resize(
       std::min(family.info.devices.size(), static_cast<std::size_t>(config_.max_devices)));
 }
@@ -59,7 +78,7 @@ void Devices::open(Family& family, std::size_t index) {
   family.tried[index] = true;
   const DeviceInfo& info = family.info.devices[index];
   try {
-    auto device = family.backend->open(static_cast<int>(index));
+    auto device = family.backend->open(family.numbers[index]);
     const std::size_t free = device->free_memory();
     DeviceFacts facts{.place = {.backend = family.backend, .index = static_cast<int>(index)},
                       .name = family.name + " device " + std::to_string(index),
@@ -67,7 +86,7 @@ void Devices::open(Family& family, std::size_t index) {
                       .kind = executor_.models.kind(family.name, info.name),
                       .automatic = is_automatic(family, info),
                       .capacity = config_.device_memory != 0 ? std::min(config_.device_memory, free)
-                                                             : free / 10 * 9};
+                                                             : free / 10 * 9 / family.sharers};
     if (facts.automatic) executor_.models.propose_leading(facts.kind);
     const std::lock_guard lock(executor_.coherence.lock);
     Site& site = executor_.coherence.add(std::move(device), facts.capacity);

@@ -31,7 +31,9 @@ struct Family {
 
   // Guarded by the mutex of Devices.
   bool probed = false;
-  BackendInfo info;
+  BackendInfo info;          ///< Of this process's share.
+  std::vector<int> numbers;  ///< The back end's own number for each device.
+  unsigned sharers = 1;      ///< Processes that use the same GPU.
   std::vector<bool> tried;
 };
 

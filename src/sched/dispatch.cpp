@@ -47,6 +47,13 @@ void Executor::dispatch(TaskNode& task, Lane& lane) {
     if (stage_on_host(task, lane)) grant(task, lane);
     return;
   }
+  if (task.has(external)) {
+    if (!stage_on_host(task, lane)) return;
+    touch_spilled(task);
+    cpu.poller()->start(task);
+    lane.posted = true;
+    return;
+  }
   if (!failures.admit(task)) return cancel(task, nullptr, lane);
 
   if (task.has(portable)) {

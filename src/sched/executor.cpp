@@ -101,7 +101,11 @@ void Executor::set_aside(Lane& lane) {
 }
 
 void Executor::pass_on(Lane& lane) {
-  while (TaskNode* task = lane.ready.pop()) dispatch(*task, lane);
+  for (;;) {
+    while (TaskNode* task = lane.ready.pop()) dispatch(*task, lane);
+    if (!std::exchange(lane.posted, false)) break;
+    cpu.poller()->push(lane);
+  }
   if (std::exchange(lane.queued, false)) cpu.sleep.notify();
 }
 
@@ -159,7 +163,7 @@ inline void Executor::run(TaskNode& task, Lane& lane) {
       bump(self.finished);
     }
   }
-  if (!lane.ready.empty() || lane.queued) pass_on(lane);
+  if (!lane.ready.empty() || lane.queued || lane.posted) pass_on(lane);
 }
 
 void Executor::work(Worker& self) {
@@ -190,6 +194,13 @@ void Executor::start(TaskList tasks) {
   Lane lane;
   wake(tasks, lane);
   flush(lane);
+}
+
+void Executor::sleep(std::uint32_t epoch, Duration limit) {
+  if (Poller* poller = cpu.poller())
+    poller->sleep(progress.signal, epoch, limit);
+  else
+    progress.signal.sleep(epoch, limit);
 }
 
 bool Executor::mark_issued(TaskNode& task, Lane& lane) {

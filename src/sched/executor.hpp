@@ -27,6 +27,7 @@ struct Lane {
   TaskNode* next = nullptr;  ///< A worker takes this one without queueing it.
   TaskList ready;            ///< To be dispatched; a list, so that long chains need no recursion.
   bool queued = false;       ///< Workers are yet to be notified.
+  bool posted = false;       ///< The poller is yet to be pushed.
 
   // Finished tasks that are yet to be counted.
   std::uint32_t chunk = 0;
@@ -53,6 +54,9 @@ class Executor {
   /// Tests the edges of new tasks here and now, instead of leaving that to a worker.
   void start(TaskList tasks);
   void release(Hold& hold);
+
+  /// For a thread of the program: like `progress.signal.sleep`.
+  void sleep(std::uint32_t epoch, Duration limit);
 
   // These leave work in the lane, which `pass_on` or `flush` completes.
 

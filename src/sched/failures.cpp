@@ -123,6 +123,15 @@ void Failures::lose(Node& node, const std::exception_ptr& cause) {
   poison(node);
 }
 
+void Failures::inherit(const TaskNode& task, const std::string& origin,
+                       const std::exception_ptr& cause) {
+  const std::lock_guard lock(mutex_);
+  any_.store(true, std::memory_order_relaxed);
+  if (cause) note(TaskRef(~std::uint64_t{0}), origin, cause);
+  list(task.ref());
+  poison_outputs(task);
+}
+
 std::optional<TaskError> Failures::error() {
   if (!any()) return std::nullopt;
   const std::lock_guard lock(mutex_);

@@ -49,6 +49,10 @@ class Failures {
   /// The node's value was on a device that failed.
   void lose(Node& node, const std::exception_ptr& cause);
 
+  /// The task was to bring the result of one that failed at `origin`, or without a cause, of one
+  /// that was cancelled there.
+  void inherit(const TaskNode& task, const std::string& origin, const std::exception_ptr& cause);
+
   [[nodiscard]] bool has_failed(TaskRef task);
 
   /// Before a node is freed.

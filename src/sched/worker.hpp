@@ -25,6 +25,7 @@ struct Worker {
   alignas(apart) unsigned id = 0;
   bool solo = false;  ///< As far as it knows; the watchdog may have ended it.
   bool was_in_team = false;
+  bool saw_traffic = false;  ///< The poller made progress, so spinning starts anew.
   std::uint64_t invitations_seen = 0;
   GrainMeter meter;
 };

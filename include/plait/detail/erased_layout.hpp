@@ -44,6 +44,8 @@ struct ErasedLayout {
   std::size_t alignment;
   bool read_only;
   bool has_pattern;
+  bool is_bytes;  ///< Copying its bytes copies its value.
+  bool resizes;   ///< `unpack` takes any size.
   std::size_t (*bytes)(const void* view);
   void (*place)(const void* view, void* memory, void* placed);
   void (*regions)(const void* view, RegionSink& sink);
@@ -51,7 +53,7 @@ struct ErasedLayout {
   void (*destroy)(void* memory, std::size_t bytes);
   // Null unless the data has another form on devices.
   void (*pack)(const void* view, void* memory);
-  void (*unpack)(const void* memory, const void* view);
+  void (*unpack)(const void* memory, std::size_t bytes, const void* view);
 };
 
 /// Whether the runtime can make fresh elements, for data that it owns and for private copies.
@@ -65,8 +67,17 @@ void pack_view([[maybe_unused]] const void* view, [[maybe_unused]] void* memory)
 }
 
 template <class View>
-void unpack_view([[maybe_unused]] const void* memory, [[maybe_unused]] const void* view) {
-  if constexpr (Converted<View>) Layout<View>::unpack(memory, *static_cast<const View*>(view));
+concept Resizable = requires(View view, const void* memory) {
+  Layout<View>::unpack(memory, std::size_t{}, view);
+};
+
+template <class View>
+void unpack_view([[maybe_unused]] const void* memory, [[maybe_unused]] std::size_t bytes,
+                 [[maybe_unused]] const void* view) {
+  if constexpr (Resizable<View>)
+    Layout<View>::unpack(memory, bytes, *static_cast<const View*>(view));
+  else if constexpr (Converted<View>)
+    Layout<View>::unpack(memory, *static_cast<const View*>(view));
 }
 
 template <class View, class E = std::remove_const_t<typename ElementOf<View>::type>>
@@ -75,6 +86,8 @@ inline constexpr ErasedLayout erased_layout{
     alignof(E),
     std::is_const_v<typename ElementOf<View>::type>,
     HasPattern<View>,
+    std::is_trivially_copyable_v<E>,
+    Resizable<View>,
     [](const void* view) -> std::size_t {
       return Layout<View>::bytes(*static_cast<const View*>(view));
     },
