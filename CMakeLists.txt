@@ -4,6 +4,7 @@ project(plait VERSION 0.1.0 LANGUAGES CXX
 
 option(PLAIT_CUDA "Build the CUDA back end if a toolkit is found" ON)
 option(PLAIT_OPENCL "Build the OpenCL back end if its headers and loader are found" ON)
+option(PLAIT_STARPU "Build the library with StarPU's C API" ${PROJECT_IS_TOP_LEVEL})
 option(PLAIT_APPS "Build the tools" ${PROJECT_IS_TOP_LEVEL})
 option(PLAIT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PLAIT_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -31,6 +32,10 @@ endif()
 add_subdirectory(src)
 include(cmake/Install.cmake)
 
+if(PLAIT_STARPU)
+  enable_language(C)
+  add_subdirectory(starpu)
+endif()
 if(PLAIT_APPS)
   add_subdirectory(apps)
 endif()

@@ -1,17 +1,18 @@
 # The warnings and sanitizers that all of the project's own code is built with.
 function(plait_set_options target)
-  set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor)
+  set(warnings -Wall -Wextra -Wpedantic -Wshadow)
   set(cuda_warnings -Xcompiler=-Wall,-Wextra)
   if(PLAIT_WERROR)
     list(APPEND warnings -Werror)
     list(APPEND cuda_warnings -Werror=all-warnings)
   endif()
   target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_warnings}>")
+    "$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>" $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor>
+    "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_warnings}>")
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CUDA_STANDARD 20)
   if(PLAIT_SANITIZE)
     target_compile_options(${target} PRIVATE
-      "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${PLAIT_SANITIZE};-fno-sanitize-recover=all>")
+      "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${PLAIT_SANITIZE};-fno-sanitize-recover=all>")
     target_link_options(${target} PUBLIC -fsanitize=${PLAIT_SANITIZE})
   endif()
 endfunction()

@@ -1,0 +1,26 @@
+#include "base/misuse.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/environment.hpp"
+
+namespace plait::starpu {
+namespace {
+
+void print(const char* call, std::string_view cause) {
+  std::fprintf(stderr, "plait: %s: %.*s\n", call, static_cast<int>(cause.size()), cause.data());
+}
+
+}  // namespace
+
+void misuse(const char* call, std::string_view cause) {
+  print(call, cause);
+  std::abort();
+}
+
+void warn(const char* call, std::string_view cause) {
+  if (number_from("STARPU_SILENT").value_or(0) == 0) print(call, cause);
+}
+
+}  // namespace plait::starpu

@@ -1,0 +1,72 @@
+// What all families share between starpu_init and starpu_shutdown.
+#pragma once
+
+#include <starpu.h>
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include <plait/runtime.hpp>
+
+#include "base/misuse.hpp"
+
+namespace plait::starpu {
+
+struct WorkerInfo {
+  starpu_worker_archtype type;
+  int devid;             ///< The core's index of the device or the CPU worker.
+  unsigned memory_node;  ///< 0 for a CPU worker, else 1 + the worker's id.
+  Place place;
+  std::string name;
+};
+
+/// How a codelet's function is called on one kind of device.
+struct DeviceKind {
+  const Backend* backend = nullptr;
+  /// Makes the queue of the core's launch context this thread's, and returns its worker's id.
+  int (*enter)(void* context) = nullptr;
+  /// After the function, with its entry of `cuda_flags` or `opencl_flags`.
+  void (*leave)(void* context, int flags) = nullptr;
+};
+
+struct State {
+  State(const starpu_conf& settings, const Config& config);
+
+  /// Gives a started device the next worker id and memory node.
+  void add_device(starpu_worker_archtype type, const Place& place, const std::string& name);
+
+  Runtime runtime;
+  detail::Core& core;
+  const starpu_conf conf;           ///< With the environment applied.
+  std::vector<WorkerInfo> workers;  ///< Devices, then CPU workers. Fixed once started.
+  int first_cpu = 0;
+  std::array<DeviceKind, STARPU_OPENCL_WORKER + 1> kinds;  ///< By type of worker.
+};
+
+/// Null while the runtime is not started.
+[[gnu::visibility("hidden")]] extern State* started;
+
+inline State& state(const char* call) {
+  if (started == nullptr) [[unlikely]]
+    misuse(call, "starpu_init has not been called");
+  return *started;
+}
+
+/// Misuse if there is no such worker.
+const WorkerInfo& worker(const char* call, int id);
+
+/// Marks the thread as being in a kernel or a callback while it lives.
+class MustNotBlock {
+ public:
+  MustNotBlock();
+  MustNotBlock(const MustNotBlock&) = delete;
+  MustNotBlock& operator=(const MustNotBlock&) = delete;
+  ~MustNotBlock();
+};
+
+[[nodiscard]] bool may_block();
+/// For calls that wait: misuse in a kernel or a callback.
+void require_may_block(const char* call);
+
+}  // namespace plait::starpu

@@ -1,0 +1,1 @@
+target_sources(plait-starpu PRIVATE conf.cpp init.cpp)

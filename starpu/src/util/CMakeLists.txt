@@ -1,0 +1,1 @@
+target_sources(plait-starpu PRIVATE checks.cpp helpers.cpp)

@@ -1,0 +1,1 @@
+target_sources(plait-starpu PRIVATE queries.cpp types.cpp)
