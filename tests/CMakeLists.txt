@@ -50,6 +50,7 @@ plait_add_tests(plait-tests SOURCES
   device/placement_test.cpp
   device/replay_test.cpp
   device/sim_test.cpp
+  device/streams_test.cpp
   property/property_test.cpp)
 
 # Apart, so that the other tests need not load cuBLAS and cuSOLVER.

@@ -32,6 +32,7 @@ struct Place {
   const Backend* backend = nullptr;  ///< Only on devices of this back end.
   int index = -1;                    ///< Only on this one of them, unless negative.
   bool blocks = false;               ///< On the CPU, but on a thread that is not a worker.
+  short stream = -1;  ///< On a device with a fixed number of streams, only in this one.
 };
 
 inline constexpr Place cpu{.cpu_only = true};

@@ -39,6 +39,9 @@ inline Place device(int index = -1) { return {.backend = &backend(), .index = in
 /// Throws unless an OpenCL call succeeded, which fails the task.
 void check(int status, const char* what = "OpenCL");
 
+/// The name of a status, such as "CL_INVALID_VALUE", or null if Plait knows none.
+const char* status_name(int status);
+
 struct Location {
   _cl_mem* buffer;
   std::size_t offset;  ///< In bytes.

@@ -50,6 +50,7 @@ void upload(Site& site, Replica& replica) {
                     [&](const Region& region) { device.upload(region, replica.block.memory); });
   });
   if (timer != nullptr) site.timeline.stop_timer(upload_queue, timer, std::move(report));
+  site.bytes_up += replica.block.bytes;
   replica.written = site.timeline.advance(upload_queue);
   site.timeline.record(upload_queue);
   replica.block.used[upload_queue] = replica.written.ticket;
@@ -132,6 +133,7 @@ Coherence::Wait Coherence::start_download(Node& node) {
       if (!region.is_pattern) device.download(replica.block.memory, region);
     });
   });
+  site.bytes_down += replica.block.bytes;
   copies.download = site.timeline.advance(download_queue);
   site.timeline.record(download_queue);
   replica.block.used[download_queue] = copies.download.ticket;

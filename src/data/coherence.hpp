@@ -25,6 +25,8 @@ struct Site {
   Timeline timeline;
   DeviceMemory memory;
   std::uint64_t tasks = 0;
+  std::uint64_t bytes_up = 0;
+  std::uint64_t bytes_down = 0;
   std::size_t evictions_until_ranking = 0;
   /// Asked before a large upload. It returns a report if it wants the time.
   std::function<Timeline::Report(std::size_t bytes)> upload_timer;

@@ -16,6 +16,8 @@ const Backend& opencl::backend() {
   return instance;
 }
 
+const char* opencl::status_name(int /*status*/) { return nullptr; }
+
 std::unique_ptr<detail::Module> detail::build_opencl(const Source& /*source*/, int /*device*/) {
   throw Error(why);
 }

@@ -13,6 +13,7 @@ namespace {
 
 #define PLAIT_NAMED(status) std::pair<int, const char*>(status, #status)
 constexpr std::pair<int, const char*> names[] = {
+    PLAIT_NAMED(CL_SUCCESS),
     PLAIT_NAMED(CL_DEVICE_NOT_FOUND),
     PLAIT_NAMED(CL_DEVICE_NOT_AVAILABLE),
     PLAIT_NAMED(CL_COMPILER_NOT_AVAILABLE),
@@ -52,10 +53,15 @@ constexpr std::pair<int, const char*> names[] = {
 
 }  // namespace
 
+const char* status_name(int status) {
+  for (const auto& [known, name] : names)
+    if (known == status) return name;
+  return nullptr;
+}
+
 void check(int status, const char* what) {
   if (status == CL_SUCCESS) return;
-  for (const auto& [known, name] : names)
-    if (known == status) throw Error(std::string(what) + ": " + name);
+  if (const char* name = status_name(status)) throw Error(std::string(what) + ": " + name);
   throw Error(std::string(what) + ": OpenCL error " + std::to_string(status));
 }
 

@@ -73,20 +73,23 @@ bool Devices::is_automatic(const Family& family, const DeviceInfo& device) const
   });
 }
 
-void Devices::open(Family& family, std::size_t index) {
+void Devices::open(Family& family, std::size_t index, std::optional<DeviceTerms> terms) {
   if (index >= family.tried.size() || family.tried[index] || drivers().size() == most) return;
   family.tried[index] = true;
   const DeviceInfo& info = family.info.devices[index];
   try {
     auto device = family.backend->open(family.numbers[index]);
     const std::size_t free = device->free_memory();
-    DeviceFacts facts{.place = {.backend = family.backend, .index = static_cast<int>(index)},
-                      .name = family.name + " device " + std::to_string(index),
-                      .bus_id = info.bus_id,
-                      .kind = executor_.models.kind(family.name, info.name),
-                      .automatic = is_automatic(family, info),
-                      .capacity = config_.device_memory != 0 ? std::min(config_.device_memory, free)
-                                                             : free / 10 * 9 / family.sharers};
+    const std::size_t limit =
+        terms && terms->capacity != 0 ? terms->capacity : config_.device_memory;
+    DeviceFacts facts{
+        .place = {.backend = family.backend, .index = static_cast<int>(index)},
+        .name = family.name + " device " + std::to_string(index),
+        .bus_id = info.bus_id,
+        .kind = executor_.models.kind(family.name, info.name),
+        .automatic = terms || is_automatic(family, info),
+        .capacity = limit != 0 ? std::min(limit, free) : free / 10 * 9 / family.sharers,
+        .streams = terms ? terms->streams : 0};
     if (facts.automatic) executor_.models.propose_leading(facts.kind);
     const std::lock_guard lock(executor_.coherence.lock);
     Site& site = executor_.coherence.add(std::move(device), facts.capacity);
@@ -127,6 +130,24 @@ unsigned Devices::require(Family& family) {
   return count(family);
 }
 
+void Devices::seal(Family& family) { family.required = family.offered = true; }
+
+const BackendInfo& Devices::list(Family& family) {
+  const std::lock_guard lock(mutex_);
+  probe(family);
+  return family.info;
+}
+
+Driver* Devices::start(Family& family, std::size_t index, DeviceTerms terms) {
+  if (terms.streams > QueuePicker::most_streams)
+    throw Error("a device has at most " + std::to_string(QueuePicker::most_streams) + " streams");
+  const std::lock_guard lock(mutex_);
+  probe(family);
+  const std::size_t before = drivers().size();
+  open(family, index, terms);
+  return drivers().size() > before ? drivers().back().get() : nullptr;
+}
+
 bool Devices::serves(const TaskType& type, const Place& place) const {
   return std::any_of(drivers().begin(), drivers().end(),
                      [&](const auto& driver) { return driver->facts.suits(type, place); });
@@ -153,6 +174,8 @@ std::string Devices::provide_for(const TaskType& type, const Place& place) {
   probe(wanted);
   if (place.index >= 0) open(wanted, static_cast<std::size_t>(place.index));
   if (serves(type, place)) return {};
+  if (serves(type, {.backend = place.backend, .index = place.index}))
+    return "it is tied to stream " + std::to_string(place.stream) + ", which its device lacks";
   if (!wanted.info.why_absent.empty())
     return "it needs a " + wanted.name + " device, but there is none: " + wanted.info.why_absent;
   return "it is tied to " + wanted.name + " device " + std::to_string(place.index) +

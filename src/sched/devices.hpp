@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,6 +38,13 @@ struct Family {
   std::vector<bool> tried;
 };
 
+/// For a device that a layer above starts by hand. Zeros leave the choice to the runtime.
+struct DeviceTerms {
+  std::size_t capacity = 0;
+  /// Kernels use only this many queues, so that state which is kept per queue can be few.
+  unsigned streams = 0;
+};
+
 /// Starts the devices of one runtime, each at first need.
 class Devices {
  public:
@@ -54,6 +62,13 @@ class Devices {
   /// Starts all devices, but for CPU devices if there are others. Returns how many run.
   unsigned require(Family& family);
 
+  /// From now on the runtime starts none of the family's devices of its own accord.
+  static void seal(Family& family);
+  /// The devices that `start` can start.
+  const BackendInfo& list(Family& family);
+  /// Starts a device for all tasks that it suits. Returns null if that fails; `list` says why.
+  Driver* start(Family& family, std::size_t index, DeviceTerms terms);
+
   /// Starts what a task needs that cannot run on the CPU, or may not. Returns why it can run
   /// nowhere, or an empty string.
   std::string provide_for(const TaskType& type, const Place& place);
@@ -68,7 +83,7 @@ class Devices {
 
  private:
   void probe(Family& family) const;
-  void open(Family& family, std::size_t index);
+  void open(Family& family, std::size_t index, std::optional<DeviceTerms> terms = {});
   [[nodiscard]] bool is_automatic(const Family& family, const DeviceInfo& device) const;
   [[nodiscard]] unsigned count(const Family& family) const;
 

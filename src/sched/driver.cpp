@@ -26,7 +26,11 @@ constexpr Duration longest_nap = microseconds(1000);
 }  // namespace
 
 Driver::Driver(Executor& executor, Site& site, DeviceFacts given)
-    : facts(std::move(given)), executor_(executor), site_(site), id_(site.id), queues_(site) {
+    : facts(std::move(given)),
+      executor_(executor),
+      site_(site),
+      id_(site.id),
+      queues_(site, facts.streams) {
   site.upload_timer = [&estimate = executor.models.uploads().on[facts.kind]](std::size_t bytes) {
     Timeline::Report report;
     if (estimate.is_due(copy_time_per_byte(estimate) * static_cast<float>(bytes)))
@@ -77,9 +81,10 @@ bool Driver::launches_are_slow() const {
 
 void Driver::call_assistants() {
   if (!launches_are_slow() || ready_.top() == ReadyHeap::Top::none) return;
+  std::size_t wanted = std::min(most_assistants, executor_.workers.size() / 2);
+  if (facts.streams != 0) wanted = std::min<std::size_t>(wanted, facts.streams - 1);
   try {
-    while (assistants_.size() < std::min(most_assistants, executor_.workers.size() / 2))
-      assistants_.emplace_back([this] { assist(); });
+    while (assistants_.size() < wanted) assistants_.emplace_back([this] { assist(); });
   } catch (const std::system_error&) {
     // The leader gets through the tasks alone too.
   }

@@ -24,12 +24,14 @@ struct DeviceFacts {
   Kind kind;
   bool automatic;  ///< It takes tasks that could go elsewhere too.
   std::size_t capacity;
+  unsigned streams;  ///< Zero unless their number is fixed.
 
   /// A task with no kernel at all is a prefetch.
   [[nodiscard]] bool suits(const TaskType& type, const Place& wanted) const {
     if (wanted.backend != nullptr &&
         (wanted.backend != place.backend || (wanted.index >= 0 && wanted.index != place.index)))
       return false;
+    if (wanted.stream >= static_cast<int>(streams)) return false;
     return (type.run == nullptr && type.devices.empty()) ||
            entry_for(type, *place.backend) != nullptr;
   }
@@ -53,6 +55,8 @@ class Driver {
   void park(TaskNode& task, Mark until);
 
   [[nodiscard]] unsigned id() const { return id_; }
+  /// It needs the lock of Coherence.
+  [[nodiscard]] const Site& site() const { return site_; }
   [[nodiscard]] bool is_lost() const { return lost_.load(std::memory_order_acquire); }
 
   /// Why the device does not take a task with this much data.

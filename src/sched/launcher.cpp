@@ -28,13 +28,22 @@ bool Launcher::is_brief(const TaskNode& task) const {
          estimate.per_unit() * extras.size < brief_kernel;
 }
 
+Queue Launcher::take_queue(const TaskNode& task, Lock& lock) {
+  for (;;) {
+    if (const auto queue = driver_.queues_.take(task, is_brief(task))) return *queue;
+    lock.unlock();
+    std::this_thread::sleep_for(microseconds(10));
+    lock.lock();
+  }
+}
+
 void Launcher::issue(TaskNode& task) {
   // The next task is mostly the next submitted, and is fetched while this one is launched.
   prefetch_for_write(&task + 1);
   for (std::size_t line = 1; line <= 4; ++line) prefetch_for_write(task.operands + 8 * line);
   Lock reserving(driver_.reserving_);
   Lock lock(executor_.coherence.lock);
-  const Queue queue = driver_.queues_.take(task, is_brief(task));
+  const Queue queue = take_queue(task, lock);
   bool reserved = false;
   try {
     list_uses(task, queue, lock);

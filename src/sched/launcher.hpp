@@ -23,6 +23,7 @@ class Launcher {
   using Lock = std::unique_lock<SpinLock>;
 
   [[nodiscard]] bool is_brief(const TaskNode& task) const;
+  Queue take_queue(const TaskNode& task, Lock& lock);
   void list_uses(const TaskNode& task, Queue queue, Lock& lock);
   bool reserve(TaskNode& task, Queue queue, Lock& lock);
   void rank_victims(Lock& lock);

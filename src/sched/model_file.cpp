@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iomanip>
 #include <locale>
 #include <optional>
+#include <sstream>
 #include <utility>
 #include <vector>
 
@@ -81,23 +83,30 @@ void write_models(const std::string& directory, ModelRows rows) {
   while (rows.size() < most_rows && !earlier->empty())
     rows.insert(earlier->extract(earlier->begin()));
 
-  std::error_code error;
-  fs::create_directories(directory, error);
-  std::string draft = path.string() + ".XXXXXX";
-  const int descriptor = mkstemp(draft.data());
-  if (descriptor < 0) return;
-  close(descriptor);
-
-  std::ofstream out(draft);
+  std::ostringstream out;
   out.imbue(std::locale::classic());
   out << magic << ' ' << version << '\n';
   for (const auto& [key, row] : rows)
     out << std::quoted(key.kernel) << ' ' << key.size_class << ' ' << std::quoted(key.device) << ' '
         << row.per_unit << ' ' << row.samples << ' ' << row.advantage << ' ' << row.tasks << ";\n";
-  out.close();
-  if (out) fs::rename(draft, path, error);
-  fs::remove(draft, error);
+  replace_file(path, out.view());
   trim(directory);
+}
+
+bool replace_file(const std::string& path, std::string_view content) {
+  std::error_code error;
+  fs::create_directories(fs::path(path).parent_path(), error);
+  std::string draft = path + ".XXXXXX";
+  const int descriptor = mkstemp(draft.data());
+  if (descriptor < 0) return false;
+  close(descriptor);
+
+  std::ofstream out(draft, std::ios::binary);
+  out << content;
+  out.close();
+  const bool replaced = out && std::rename(draft.c_str(), path.c_str()) == 0;
+  if (!replaced) fs::remove(draft, error);
+  return replaced;
 }
 
 }  // namespace plait::detail

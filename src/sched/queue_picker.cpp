@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sched/extras.hpp"
+
 namespace plait::detail {
 namespace {
 
@@ -40,16 +42,22 @@ bool QueuePicker::waits_only_for(const TaskNode& task, Queue queue) const {
   return true;
 }
 
-Queue QueuePicker::take(const TaskNode& task, bool brief) {
+std::optional<Queue> QueuePicker::take(const TaskNode& task, bool brief) {
   const Timeline& timeline = site_.timeline;
-  const Queue first = task.priority > 0 ? first_urgent_queue : first_ordinary_queue;
-  const Queue end = task.priority > 0 ? queue_count : first_urgent_queue;
+  Queue first = task.priority > 0 ? first_urgent_queue : first_ordinary_queue;
+  Queue end = task.priority > 0 ? queue_count : first_urgent_queue;
+  if (streams_ != 0) {
+    const int tied = extras_of(task).place.stream;
+    first = first_ordinary_queue + std::max(tied, 0);
+    end = first + (tied < 0 ? streams_ : 1);
+  }
   const auto backlog = [&](Queue queue) {
     return timeline.issued(queue) - timeline.finished(queue);
   };
 
   Queue picked = end;
-  if (brief && task.priority <= 0 && !is_taken(brief_queue) && waits_only_for(task, brief_queue))
+  if (brief && streams_ == 0 && task.priority <= 0 && !is_taken(brief_queue) &&
+      waits_only_for(task, brief_queue))
     picked = brief_queue;
   // Following the last writer of an output in its queue needs no event.
   for (std::uint32_t i = 0; i < task.use_count && picked == end; ++i) {
@@ -64,13 +72,15 @@ Queue QueuePicker::take(const TaskNode& task, bool brief) {
   if (picked == end)
     for (Queue queue = first; queue < end; ++queue)
       if (!is_taken(queue) && (picked == end || backlog(queue) < backlog(picked))) picked = queue;
+  if (picked == end) return std::nullopt;
   taken_ |= 1U << picked;
+  brief_run_[picked] = brief && streams_ != 0 ? brief_run_[picked] + 1 : 0;
   return picked;
 }
 
 void QueuePicker::append(Queue queue, std::span<const Use> uses) {
   if (site_.timeline.unrecorded(queue) >= longest_unrecorded ||
-      (queue != brief_queue && !supersedes(uses, last_uses_[queue])))
+      (queue != brief_queue && brief_run_[queue] < 2 && !supersedes(uses, last_uses_[queue])))
     site_.timeline.record(queue);
   if (queue != brief_queue) last_uses_[queue].assign(uses.begin(), uses.end());
 }
