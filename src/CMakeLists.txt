@@ -16,6 +16,7 @@ add_library(plait STATIC
   data/private_copies.cpp
   data/spill.cpp
   sched/cpu_queues.cpp
+  sched/crews.cpp
   sched/devices.cpp
   sched/dispatch.cpp
   sched/driver.cpp
@@ -39,6 +40,7 @@ add_library(plait STATIC
   runtime/batch.cpp
   runtime/deadlock.cpp
   runtime/file.cpp
+  runtime/gate.cpp
   runtime/handle.cpp
   runtime/partitions.cpp
   runtime/recorder.cpp

@@ -45,6 +45,7 @@ plait_add_tests(plait-tests SOURCES
   api/resources_test.cpp
   api/spill_test.cpp
   api/waiting_test.cpp
+  api/workers_test.cpp
   device/device_test.cpp
   device/layout_test.cpp
   device/placement_test.cpp

@@ -9,6 +9,10 @@ namespace plait {
 /// A kind of device, such as CUDA. Each back end's header has a `backend()` function.
 class Backend;
 
+namespace detail {
+struct Crew;
+}
+
 struct DeviceInfo {
   std::string name;
   std::size_t memory = 0;  ///< In bytes.
@@ -32,6 +36,7 @@ struct Place {
   const Backend* backend = nullptr;  ///< Only on devices of this back end.
   int index = -1;                    ///< Only on this one of them, unless negative.
   bool blocks = false;               ///< On the CPU, but on a thread that is not a worker.
+  detail::Crew* crew = nullptr;      ///< On the CPU, only on these workers: `Runtime::workers`.
   short stream = -1;  ///< On a device with a fixed number of streams, only in this one.
 };
 

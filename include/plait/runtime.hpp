@@ -40,6 +40,7 @@ struct Submission {
 };
 
 Core& core_of(Runtime& runtime);
+Task submit(Runtime& runtime, const Submission& submission);
 
 }  // namespace detail
 
@@ -150,12 +151,22 @@ class Runtime {
 
   [[nodiscard]] unsigned cpu_workers() const;
 
+  /// A place of just these CPU workers. They are numbered from 0.
+  [[nodiscard]] Place workers(std::vector<unsigned> which);
+  /// The number of the CPU worker that calls, or -1 on any other thread.
+  [[nodiscard]] int this_worker() const;
+
+  /// Until `resume()`, no task starts that is not on its way to a device already. Pauses nest.
+  void pause();
+  void resume();
+
   /// Starts a back end's devices now, and returns how many this runtime has. Otherwise they start
   /// at the first task that needs them, or once they are predicted to earn back their start.
   unsigned start(const Backend& backend);
 
  private:
   friend detail::Core& detail::core_of(Runtime& runtime);
+  friend Task detail::submit(Runtime& runtime, const detail::Submission& submission);
 
   template <class T, class View>
   Data<T> adopt(const View& view) {
@@ -208,5 +219,9 @@ class Runtime {
 
   std::shared_ptr<detail::Core> core_;
 };
+
+inline Task detail::submit(Runtime& runtime, const Submission& submission) {
+  return runtime.enter(submission);
+}
 
 }  // namespace plait

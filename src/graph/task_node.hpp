@@ -70,6 +70,9 @@ enum TaskFlag : std::uint32_t {
   blocking = 1 << 14,    ///< It runs on an I/O thread.
   spills = 1 << 15,      ///< Some of its data lives in the spill file.
   external = 1 << 20,    ///< The poller carries it out.
+  crewed = 1 << 24,      ///< On the CPU, only its place's crew may run it.
+  attended = 1 << 25,    ///< Its Attendant has a say in its end.
+  withheld = 1 << 26,    ///< On a device too, its successors wait until it is done.
   // These record how far the task has come.
   excluding = 1 << 16,  ///< It has the data that it commutes on to itself.
   staged = 1 << 17,     ///< It needs only a thread to run on now.

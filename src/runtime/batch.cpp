@@ -50,7 +50,7 @@ TaskNode& Batch::add_raw(const TaskSpec& spec) {
 
 TaskNode& Batch::append(TaskNode& task) {
   *std::exchange(last_, &task.next) = &task;
-  eager_ = eager_ || task.has(prioritised | portable | held | blocking) ||
+  eager_ = eager_ || task.has(prioritised | portable | held | blocking | crewed) ||
            (task.has(light) && (!task.has(internal) || task.has(coherent))) ||
            (task.has(external) && core_.executor.cpu.sleep.solo() == nullptr);
   return task;

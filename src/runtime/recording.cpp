@@ -167,6 +167,7 @@ Task Recorder::add(const Submission& submission) {
   for (const Task& before : options.after)
     if (before.rank != 0 || (before.id != 0 && before.runtime != id_))
       throw Error(description + " comes after a task outside it");
+  if (options.on.crew != nullptr) throw Error(description + " cannot be tied to workers");
   if (options.at.code != 0) throw Error(description + " cannot be tied to a rank");
 
   RecordedTask task{submission.type,

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 #include <mutex>
 
@@ -45,6 +46,8 @@ Core::Core(const Config& complete_config)
       executor(config, submit_lock) {}
 
 void Core::close() noexcept {
+  while (executor.resume()) {
+  }
   waits.release_all();
   try {
     waits.all(true);
@@ -110,6 +113,26 @@ void Runtime::cancel(const Group& group) {
 }
 
 unsigned Runtime::cpu_workers() const { return core_->config.cpu_workers; }
+
+Place Runtime::workers(std::vector<unsigned> which) {
+  std::sort(which.begin(), which.end());
+  which.erase(std::unique(which.begin(), which.end()), which.end());
+  if (which.empty() || which.back() >= cpu_workers())
+    throw Error("workers() takes at least one number, and each below " +
+                std::to_string(cpu_workers()));
+  return {.cpu_only = true, .crew = &core_->executor.cpu.crews.with(which)};
+}
+
+int Runtime::this_worker() const {
+  const detail::Worker* const worker = core_->executor.this_worker();
+  return worker == nullptr ? -1 : static_cast<int>(worker->id);
+}
+
+void Runtime::pause() { core_->executor.pause.begin(); }
+
+void Runtime::resume() {
+  if (!core_->executor.resume()) throw Error("resume() has no pause() before it");
+}
 
 unsigned Runtime::start(const Backend& backend) {
   detail::Devices& devices = core_->executor.devices;

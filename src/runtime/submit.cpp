@@ -119,6 +119,10 @@ std::string check_place(Core& core, const Submission& submission) {
   const TaskOptions& options = options_of(submission);
   if (options.group.state && options.group.state->runtime != core.id)
     return "its group is of another runtime";
+  if (options.on.crew != nullptr && options.on.crew->owner != &core.executor.cpu.crews)
+    return "its workers are of another runtime";
+  if (options.on.crew != nullptr && (type.items != nullptr || options.on.blocks))
+    return "a task that is tied to workers can have no range, and cannot be an I/O task";
   if (type.run == nullptr && type.devices.empty()) return {};
   if (!options.on.cpu_only)
     return type.run != nullptr && options.on.backend == nullptr
@@ -143,7 +147,11 @@ unsigned describe_needs(const TaskType& type, const TaskOptions& options, bool i
   if (is_segment) flags |= recorded;
   if (type.run != nullptr && (is_segment || type.items != nullptr)) flags |= teamwork;
   if (type.run == nullptr && type.devices.empty() && !options.prologue && !options.epilogue)
-    flags |= light;
+    flags |= type.attendant != nullptr ? light | attended : light;
+  if (options.on.crew != nullptr) {
+    flags |= crewed | extended;
+    extras.refused_by = options.on.crew->barred_devices;
+  }
   if (options.group.state || options.prologue || options.epilogue) {
     extras.attachments = std::make_unique<Attachments>(
         Attachments{options.group.state, options.prologue, options.epilogue});
@@ -219,8 +227,8 @@ bool is_plain(const Submission& submission) {
   if (type.run == nullptr || type.items != nullptr) return false;
   if (options == nullptr) return type.devices.empty();
   return options->priority == 0 && options->after.empty() && options->on.backend == nullptr &&
-         !options->on.blocks && !options->group.state && !options->prologue && !options->epilogue &&
-         (type.devices.empty() || options->on.cpu_only);
+         !options->on.blocks && options->on.crew == nullptr && !options->group.state &&
+         !options->prologue && !options->epilogue && (type.devices.empty() || options->on.cpu_only);
 }
 
 namespace {

@@ -8,7 +8,8 @@ namespace plait::detail {
 namespace {
 
 constexpr Duration usual_patience = std::chrono::milliseconds(200);
-// For a submitter that tasks may well be waiting for: a task, or the holder of a scoped access.
+// For a submitter that tasks may well be waiting for: a task, or the holder of a scoped access
+// or of a gate.
 constexpr Duration short_patience = std::chrono::milliseconds(2);
 
 }  // namespace
@@ -23,14 +24,16 @@ void Throttle::wait_for_room() {
   SubmitterCpu& own_cpu = core_.executor.cpu.submitter;
   const bool in_task = core_.executor.is_own_thread();
   if (!in_task) own_cpu.note_chunk();
-  if (pool.chunks_out() < limit()) return;
+  if (pool.chunks_out() < limit() || core_.executor.pause.is_on()) return;
 
   Progress& progress = core_.executor.progress;
   const auto waiting = progress.wait_for_room();
   // Workers that all wait for room would leave nobody to make it.
   if (in_task && !waiting.is_first()) return;
   const Duration patience =
-      in_task || core_.waits.this_thread_holds() ? short_patience : usual_patience;
+      in_task || core_.executor.closed_gates != 0 || core_.waits.this_thread_holds()
+          ? short_patience
+          : usual_patience;
 
   own_cpu.vacate();
   std::uint64_t finished = progress.finished();

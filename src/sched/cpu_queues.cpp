@@ -22,7 +22,10 @@ constexpr std::uint64_t solo_batch = 256;
 }  // namespace
 
 CpuQueues::CpuQueues(std::span<Worker> workers, SpinLock& submit_lock, Progress& progress)
-    : sleep(submit_lock, [this] { return has_work(); }), workers_(workers), progress_(progress) {
+    : sleep(submit_lock, [this] { return has_work(); }),
+      crews(workers, sleep),
+      workers_(workers),
+      progress_(progress) {
   invitation.flags = staged | teamwork;
 }
 
@@ -81,6 +84,7 @@ TaskNode* CpuQueues::poll(Worker& self) {
   auto start = Clock::now();
   bool reported = false;
   for (auto now = start; now - start < spin_time; now = Clock::now()) {
+    if (TaskNode* task = answer_summons(self)) return task;
     if (sleep.solo() != mode || sleep.is_stopping() || submitter.is_here()) break;
     if (TaskNode* task = look_around(self)) return task;
     if (std::exchange(self.saw_traffic, false)) start = now;

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "sched/crews.hpp"
 #include "sched/poller.hpp"
 #include "sched/progress.hpp"
 #include "sched/ready_heap.hpp"
@@ -24,6 +25,12 @@ class CpuQueues {
 
   /// Ready tasks that have a priority, or that no worker's own queue could take.
   ReadyHeap shared;
+
+  Crews crews;
+  /// The task must run on this worker, so it can go into no queue.
+  TaskNode* answer_summons(Worker& self) {
+    return self.summoned.load(std::memory_order_relaxed) ? crews.pop(self) : nullptr;
+  }
 
   /// What a worker finds when a team is gathering. It can sit in many queues at once.
   TaskNode invitation;
@@ -52,6 +59,8 @@ class CpuQueues {
 
   /// For a worker that finds itself on the submitter's CPU, and is not searching.
   void stand_aside();
+
+  [[nodiscard]] bool is_idle() const { return sleep.sleeping() == workers_.size() && !has_work(); }
 
   /// Takes note of one kernel's duration, or in solo mode of the time that has passed.
   void sample(Worker& self, Duration kernel);

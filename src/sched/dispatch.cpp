@@ -42,6 +42,7 @@ void Executor::cancel(TaskNode& task, const std::exception_ptr& cause, Lane& lan
 
 // A task that has to wait for something here comes back, and starts from the top.
 void Executor::dispatch(TaskNode& task, Lane& lane) {
+  if (pause.keeps(task)) return;
   if (task.has(commutes) && !task.has(excluding) && !exclusion_.acquire(task)) return;
   if (task.has(held)) {
     if (stage_on_host(task, lane)) grant(task, lane);

@@ -59,6 +59,8 @@ class Driver {
   [[nodiscard]] const Site& site() const { return site_; }
   [[nodiscard]] bool is_lost() const { return lost_.load(std::memory_order_acquire); }
 
+  [[nodiscard]] bool is_idle() const { return backlog == 0 && in_flight_ + parked_count_ == 0; }
+
   /// Why the device does not take a task with this much data.
   [[nodiscard]] std::exception_ptr refusal(std::size_t bytes) const;
 

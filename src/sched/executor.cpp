@@ -2,9 +2,11 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "graph/edges.hpp"
+#include "sched/driver.hpp"
 
 namespace plait::detail {
 namespace {
@@ -12,6 +14,8 @@ namespace {
 constexpr Duration watch_time = std::chrono::microseconds(8);
 
 thread_local const Executor* served = nullptr;
+thread_local const Worker* own_worker = nullptr;
+thread_local TaskNode* launching = nullptr;
 
 }  // namespace
 
@@ -45,6 +49,14 @@ void Executor::stop() {
 
 bool Executor::is_own_thread() const { return served == this; }
 void Executor::adopt_thread() const { served = this; }
+const Worker* Executor::this_worker() const { return is_own_thread() ? own_worker : nullptr; }
+TaskNode& Executor::running() { return *(own_worker != nullptr ? own_worker->running : launching); }
+void Executor::note_launch(TaskNode& task) { launching = &task; }
+
+bool Executor::is_idle() const {
+  return cpu.is_idle() && std::all_of(devices.drivers().begin(), devices.drivers().end(),
+                                      [](const auto& driver) { return driver->is_idle(); });
+}
 
 inline void Executor::return_slots(Lane& lane) {
   if (lane.of_chunk != 0 && pool.retire(lane.chunk, std::exchange(lane.of_chunk, 0)))
@@ -80,12 +92,54 @@ inline void Executor::end(TaskNode& task, Lane& lane) {
   ++lane.of_chunk;
 }
 
-void Executor::finish(TaskNode& task, Lane& lane) {
-  end(task, lane);
+inline void Executor::count_finished(Lane& lane) {
   if (lane.worker != nullptr)
     bump(lane.worker->finished);
   else
     ++lane.finished;
+}
+
+void Executor::finish(TaskNode& task, Lane& lane) {
+  if (!task.has(attended)) {
+    end(task, lane);
+    count_finished(lane);
+  } else if (task.type->attendant(task.closure()).may_end(task)) {
+    end_attended(task, lane);
+  }
+}
+
+void Executor::end_attended(TaskNode& task, Lane& lane) {
+  Attendant& attendant = task.type->attendant(task.closure());
+  end(task, lane);
+  attendant.next = std::exchange(lane.ended, &attendant);
+}
+
+void Executor::dismiss(TaskNode& task) {
+  Lane lane;
+  end_attended(task, lane);
+  flush(lane);
+}
+
+void Executor::open_gate(TaskNode& gate) {
+  Lane lane;
+  --closed_gates;
+  end(gate, lane);
+  flush(lane);
+}
+
+bool Executor::resume() {
+  TaskList kept;
+  if (!pause.end(kept)) return false;
+  // One by one, so that the most urgent is the first that a worker can see.
+  Lane lane;
+  while (TaskNode* task = kept.pop()) {
+    if (task->flags == 0 || (task->has(staged) && !task->has(blocking)))
+      offer(*task, lane);
+    else
+      dispatch(*task, lane);
+  }
+  flush(lane);
+  return true;
 }
 
 void Executor::end_held(TaskNode& task, Lane& lane) {
@@ -95,6 +149,10 @@ void Executor::end_held(TaskNode& task, Lane& lane) {
 
 void Executor::set_aside(Lane& lane) {
   pass_on(lane);
+  hand_on_next(lane);
+}
+
+void Executor::hand_on_next(Lane& lane) {
   if (lane.next == nullptr) return;
   cpu.push(*lane.worker, *std::exchange(lane.next, nullptr));
   cpu.sleep.notify();
@@ -103,10 +161,17 @@ void Executor::set_aside(Lane& lane) {
 void Executor::pass_on(Lane& lane) {
   for (;;) {
     while (TaskNode* task = lane.ready.pop()) dispatch(*task, lane);
-    if (!std::exchange(lane.posted, false)) break;
-    cpu.poller()->push(lane);
+    if (std::exchange(lane.posted, false)) {
+      cpu.poller()->push(lane);
+      continue;
+    }
+    if (std::exchange(lane.queued, false)) cpu.sleep.notify();
+    if (lane.ended == nullptr) return;
+    Attendant& attendant = *std::exchange(lane.ended, lane.ended->next);
+    if (attendant.takes_long) hand_on_next(lane);
+    attendant.after_end();
+    count_finished(lane);
   }
-  if (std::exchange(lane.queued, false)) cpu.sleep.notify();
 }
 
 void Executor::flush(Lane& lane) {
@@ -137,6 +202,9 @@ bool Executor::await_or_hang(TaskNode& task, Lane& lane) {
 inline void Executor::run(TaskNode& task, Lane& lane) {
   Worker& self = *lane.worker;
   if (!is_ready(pool, task) && !await_or_hang(task, lane)) return;
+  if (pause.keeps(task)) [[unlikely]]
+    return;
+  self.running = &task;
   if (task.flags != 0 && !task.has(staged)) [[unlikely]] {
     dispatch(task, lane);
   } else if (task.has(teamwork)) [[unlikely]] {
@@ -158,16 +226,20 @@ inline void Executor::run(TaskNode& task, Lane& lane) {
       cpu.sample(self, Clock::now() - start);
     else if (due)
       cpu.review_solo(self);
-    if (plain) {
+    // The kernel may have asked for its attendant.
+    if (plain && task.flags == 0) [[likely]] {
       end(task, lane);
       bump(self.finished);
+    } else if (plain) {
+      finish(task, lane);
     }
   }
-  if (!lane.ready.empty() || lane.queued || lane.posted) pass_on(lane);
+  if (!lane.ready.empty() || lane.queued || lane.posted || lane.ended != nullptr) pass_on(lane);
 }
 
 void Executor::work(Worker& self) {
   adopt_thread();
+  own_worker = &self;
   pthread_setname_np(pthread_self(), "plait-cpu");
   Lane lane;
   lane.worker = &self;
@@ -179,7 +251,11 @@ void Executor::work(Worker& self) {
     } else if (cpu.shared.top() == ReadyHeap::Top::urgent) [[unlikely]] {
       set_aside(lane);
     }
-    TaskNode* task = std::exchange(lane.next, nullptr);
+    TaskNode* task = cpu.answer_summons(self);
+    if (task != nullptr) [[unlikely]]
+      set_aside(lane);
+    else
+      task = std::exchange(lane.next, nullptr);
     if (task == nullptr) task = cpu.pop(self);
     if (task == nullptr) {
       return_slots(lane);

@@ -9,6 +9,7 @@
 #include "data/coherence.hpp"
 #include "data/exclusion.hpp"
 #include "graph/task_pool.hpp"
+#include "sched/attendant.hpp"
 #include "sched/cpu_queues.hpp"
 #include "sched/devices.hpp"
 #include "sched/extras.hpp"
@@ -16,6 +17,7 @@
 #include "sched/hold.hpp"
 #include "sched/io_pool.hpp"
 #include "sched/models.hpp"
+#include "sched/pause.hpp"
 #include "sched/placement.hpp"
 #include "sched/team.hpp"
 
@@ -24,10 +26,11 @@ namespace plait::detail {
 /// What one thread has in hand while it ends tasks and passes their successors on.
 struct Lane {
   Worker* worker = nullptr;
-  TaskNode* next = nullptr;  ///< A worker takes this one without queueing it.
-  TaskList ready;            ///< To be dispatched; a list, so that long chains need no recursion.
-  bool queued = false;       ///< Workers are yet to be notified.
-  bool posted = false;       ///< The poller is yet to be pushed.
+  TaskNode* next = nullptr;    ///< A worker takes this one without queueing it.
+  TaskList ready;              ///< To be dispatched; a list, so that long chains need no recursion.
+  bool queued = false;         ///< Workers are yet to be notified.
+  bool posted = false;         ///< The poller is yet to be pushed.
+  Attendant* ended = nullptr;  ///< Those whose `after_end` is yet to be called.
 
   // Finished tasks that are yet to be counted.
   std::uint32_t chunk = 0;
@@ -50,10 +53,23 @@ class Executor {
   /// Whether the calling thread is one that runs this executor's tasks.
   [[nodiscard]] bool is_own_thread() const;
   void adopt_thread() const;
+  /// Null on a thread that is no CPU worker of this executor.
+  [[nodiscard]] const Worker* this_worker() const;
+  /// For a kernel on a CPU worker or on a device's thread: its task.
+  [[nodiscard]] static TaskNode& running();
+  static void note_launch(TaskNode& task);
+
+  /// Whether no worker or device has anything to do. It is exact only while nothing changes.
+  [[nodiscard]] bool is_idle() const;
 
   /// Tests the edges of new tasks here and now, instead of leaving that to a worker.
   void start(TaskList tasks);
   void release(Hold& hold);
+  void open_gate(TaskNode& gate);
+  /// Ends a task that its attendant has kept.
+  void dismiss(TaskNode& task);
+  /// Returns false if there was no pause.
+  bool resume();
 
   /// For a thread of the program: like `progress.signal.sleep`.
   void sleep(std::uint32_t epoch, Duration limit);
@@ -75,10 +91,12 @@ class Executor {
 
   SpinLock& submit_lock;
   std::atomic<unsigned> open_holds{0};
+  std::atomic<unsigned> closed_gates{0};
   std::vector<Worker> workers;
   TaskPool pool;
   Progress progress{workers};
   CpuQueues cpu;
+  Pause pause;
   Failures failures;
   Models models;
   Coherence coherence;
@@ -90,11 +108,16 @@ class Executor {
   void run(TaskNode& task, Lane& lane);
   bool await_or_hang(TaskNode& task, Lane& lane);
   void end(TaskNode& task, Lane& lane);
+  void end_attended(TaskNode& task, Lane& lane);
+  void count_finished(Lane& lane);
+  void hand_on_next(Lane& lane);
   void wake(TaskList waiters, Lane& lane);
   void return_slots(Lane& lane);
 
   void offer(TaskNode& task, Lane& lane) {
-    if (lane.worker == nullptr || task.has(prioritised)) {
+    if (task.has(crewed)) {
+      cpu.crews.push(*extras_of(task).place.crew, task);
+    } else if (lane.worker == nullptr || task.has(prioritised)) {
       cpu.shared.push(task);
       lane.queued = true;
     } else if (TaskNode* const later = std::exchange(lane.next, &task)) {

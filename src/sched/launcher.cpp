@@ -144,6 +144,7 @@ void Launcher::rank_victims(Lock& lock) {
 
 void Launcher::enqueue_kernel(TaskNode& task, Queue queue) {
   const Backend& backend = *driver_.facts.place.backend;
+  Executor::note_launch(task);
   call_hook(task, &Attachments::prologue);
   if (task.has(recorded))
     segment_of(task).launch(site_, backend, queue, views_);
@@ -186,8 +187,8 @@ void Launcher::launch(TaskNode& task, Queue queue, Lock& lock) {
 
   // An epilogue can still fail the task, so its successors wait for that.
   const Attachments* attachments = attachments_of(task);
-  const bool awaited =
-      (attachments != nullptr && attachments->epilogue) || executor_.mark_issued(task, lane);
+  const bool awaited = (attachments != nullptr && attachments->epilogue) || task.has(withheld) ||
+                       executor_.mark_issued(task, lane);
 
   if (awaited) timeline.record(queue);
   driver_.launched_[queue].push_back({mark.ticket, &task});

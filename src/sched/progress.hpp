@@ -33,9 +33,11 @@ class Progress {
   }
 
   /// Reading the finished tasks first makes a match exact: they were all submitted by then.
-  [[nodiscard]] bool all_finished() const {
+  [[nodiscard]] bool all_finished() const { return unfinished() == 0; }
+
+  [[nodiscard]] std::uint64_t unfinished() const {
     const std::uint64_t count = finished();
-    return count == submitted_.load();
+    return submitted_.load() - count;
   }
 
   /// For a thread that has ended tasks and has no more.

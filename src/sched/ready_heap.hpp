@@ -29,6 +29,12 @@ class ReadyHeap {
   /// Returns the first task, if it is at least this important.
   TaskNode* pop(Top least = Top::low) { return top() < least ? nullptr : take(least); }
 
+  /// Whether this heap's first task comes before the other's. Both must have one, and stay as they
+  /// are meanwhile.
+  [[nodiscard]] bool goes_before(const ReadyHeap& other) const {
+    return other.heap_.top() < heap_.top();
+  }
+
  private:
   struct Entry {
     std::int32_t priority;

@@ -32,6 +32,19 @@ void Sleep::recruit() {
     wake_last(std::unique_lock(mutex_));
 }
 
+void Sleep::wake_summoned() {
+  store_load_fence();
+  while (sleeping_.load(std::memory_order_relaxed) != 0) {
+    std::unique_lock lock(mutex_);
+    const auto found = std::find_if(sleepers_.begin(), sleepers_.end(), [](const Worker* worker) {
+      return worker->summoned.load(std::memory_order_relaxed);
+    });
+    if (found == sleepers_.end()) return;
+    std::rotate(found, found + 1, sleepers_.end());
+    wake_last(std::move(lock));
+  }
+}
+
 void Sleep::hand_over() {
   store_load_fence();
   if (!asked_.load(std::memory_order_relaxed)) asked_.store(true, std::memory_order_relaxed);
@@ -56,6 +69,7 @@ void Sleep::sleep(Worker& self) {
   }
   searching_.fetch_sub(1);
   hand_over();
+  if (self.summoned.load(std::memory_order_relaxed)) wake_summoned();
 
   if (watches) keep_watch(self, epoch);
   while (self.alarm.epoch() == epoch) self.alarm.sleep(epoch);

@@ -45,6 +45,10 @@ class Sleep {
   /// Wakes two sleepers, whoever is searching. Each that finds a lane does the same.
   void recruit();
 
+  /// Wakes the sleepers that are summoned, whoever is searching.
+  void wake_summoned();
+  [[nodiscard]] unsigned sleeping() const { return sleeping_.load(); }
+
   /// Returns about how many workers are idle now.
   unsigned begin_search() { return searching_.fetch_add(1) + 1 + sleeping_.load(); }
   void end_search();

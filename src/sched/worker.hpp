@@ -20,6 +20,7 @@ struct Worker {
   alignas(apart) std::atomic<std::uint64_t> finished{0};
 
   alignas(apart) Signal alarm;
+  std::atomic<bool> summoned{false};  ///< One of its crews may have work.
 
   // The worker's own.
   alignas(apart) unsigned id = 0;
@@ -27,6 +28,7 @@ struct Worker {
   bool was_in_team = false;
   bool saw_traffic = false;  ///< The poller made progress, so spinning starts anew.
   std::uint64_t invitations_seen = 0;
+  TaskNode* running = nullptr;
   GrainMeter meter;
 };
 

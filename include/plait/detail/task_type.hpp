@@ -9,6 +9,8 @@
 
 namespace plait::detail {
 
+class Attendant;
+
 /// `views[i]` points to the view for the task's i-th access.
 using HostEntry = void (*)(void* closure, void* const* views);
 
@@ -32,6 +34,8 @@ struct TaskType {
   void (*run_slice)(void* closure, void* const* views, std::size_t first,
                     std::size_t last) = nullptr;
   std::atomic<float>* pace = nullptr;
+
+  Attendant& (*attendant)(void* closure) = nullptr;
 };
 
 }  // namespace plait::detail
