@@ -4,6 +4,7 @@
 #include <starpu.h>
 
 #include <atomic>
+#include <cstdint>
 
 namespace plait::starpu {
 
@@ -25,13 +26,12 @@ struct Observation {
   void submitted(starpu_task& task);
   /// Around the kernel, while `interfaces` is filled in. A device's queue is drained before each.
   void kernel_begins(starpu_task& task, int worker);
-  void kernel_ends(starpu_task& task, int worker, unsigned implementation);
+  void kernel_ends(starpu_task& task, int worker, unsigned implementation) const;
   void callback_begins(starpu_task& task);
-  void callback_ends(starpu_task& task);
+  void callback_ends(starpu_task& task) const;
 
   double since = 0;
-  std::uint32_t footprint = 0;
-  std::size_t size = 0;
+  std::uint64_t in_bound = 0;
 };
 
 }  // namespace plait::starpu

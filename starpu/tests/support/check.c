@@ -3,6 +3,7 @@
 #include "check.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -40,6 +41,22 @@ enum { skipped = 77 };
 void skip(const char* reason) {
   fprintf(stderr, "[  SKIPPED ] %s\n", reason);
   _exit(skipped);
+}
+
+static char store[] = "/tmp/plait-models-XXXXXX";
+
+static int remove_entry(const char* path, const struct stat* status, int kind, struct FTW* place) {
+  (void)status, (void)kind, (void)place;
+  return remove(path);
+}
+
+static void remove_store(void) { nftw(store, remove_entry, 8, FTW_DEPTH | FTW_PHYS); }
+
+void use_empty_store(void) {
+  CHECK(mkdtemp(store) != NULL);
+  atexit(remove_store);
+  unsetenv("STARPU_PERF_MODEL_DIR");
+  setenv("STARPU_HOME", store, 1);
 }
 
 void start(void) { start_with(2, 0, 0); }
@@ -86,6 +103,10 @@ static int passes(const struct test* test) {
 
 int main(int argc, char** argv) {
   const char* filter = "";
+  /* The cases choose their own workers, and keep nothing in the user's folders. */
+  const char* settings[] = {"STARPU_NCPU", "STARPU_NCPUS", "STARPU_NCUDA", "STARPU_NOPENCL", "STARPU_SCHED", "STARPU_PERF_MODEL_DIR"};
+  for (size_t i = 0; i < sizeof settings / sizeof *settings; ++i) unsetenv(settings[i]);
+  if (ON_PLAIT) unsetenv("STARPU_HOME");
   for (int i = 1; i < argc; ++i) {
     if (strncmp(argv[i], "--gtest_filter=", 15) == 0) filter = argv[i] + 15;
     if (argv[i][0] != '-') filter = argv[i];

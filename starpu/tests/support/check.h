@@ -24,6 +24,9 @@ void skip(const char* reason) __attribute__((noreturn));
 void start(void); /* two CPU workers, no device */
 void start_with(int cpu_workers, int opencl_devices, int cuda_devices);
 
+/* Before starting: models and binaries go to a new folder, which lasts as long as the case. */
+void use_empty_store(void);
+
 /* The body must abort, and on Plait the message must contain `last_words`. */
 #define TEST_ABORTS(family, behaviour, last_words)                            \
   static void family##_##behaviour(void);                                     \

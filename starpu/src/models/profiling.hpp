@@ -1,0 +1,18 @@
+#pragma once
+
+#include <starpu.h>
+
+namespace plait::starpu {
+
+timespec timespec_of(double microseconds);
+
+/// These add to a worker's counts.
+void count_kernel(int worker, double microseconds, const starpu_task& task);
+void count_callback(int worker, double microseconds);
+
+void reset_buses();
+
+/// Whether a variable is set to more than 0.
+bool is_switched_on(const char* variable);
+
+}  // namespace plait::starpu
