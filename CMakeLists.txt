@@ -4,6 +4,7 @@ project(plait VERSION 0.1.0 LANGUAGES CXX
 
 option(PLAIT_CUDA "Build the CUDA back end if a toolkit is found" ON)
 option(PLAIT_OPENCL "Build the OpenCL back end if its headers and loader are found" ON)
+option(PLAIT_MPI "Build the cluster layer on MPI if that is found" ON)
 option(PLAIT_STARPU "Build the library with StarPU's C API" ${PROJECT_IS_TOP_LEVEL})
 option(PLAIT_APPS "Build the tools" ${PROJECT_IS_TOP_LEVEL})
 option(PLAIT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -23,6 +24,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Cuda.cmake)
 include(cmake/OpenCL.cmake)
+include(cmake/Mpi.cmake)
 include(cmake/Targets.cmake)
 
 if(PLAIT_TESTS)

@@ -5,7 +5,7 @@ if(NOT TARGET example-common)
   return()
 endif()
 
-plait_add(LIBRARY bench-common SOURCES child.cpp work.cpp LIBRARIES example-common)
+plait_add(LIBRARY bench-common SOURCES child.cpp graphs/graph.cpp work.cpp LIBRARIES example-common)
 target_include_directories(bench-common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 find_package(OpenMP QUIET COMPONENTS CXX)
@@ -14,6 +14,7 @@ if(PKG_CONFIG_FOUND)
   pkg_search_module(STARPU QUIET IMPORTED_TARGET starpu-1.4 starpu-1.3)
 endif()
 
+add_subdirectory(cluster)
 add_subdirectory(graphs)
 add_subdirectory(opencl)
 plait_add(EXECUTABLE bench-memory SOURCES memory.cpp LIBRARIES bench-common)

@@ -3,9 +3,11 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/plait)
 
 install(TARGETS plait EXPORT plait-targets)
+install(TARGETS plait-mpi EXPORT plait-mpi-targets)
 install(DIRECTORY include/plait ${PROJECT_BINARY_DIR}/include/plait TYPE INCLUDE)
 
 install(EXPORT plait-targets NAMESPACE plait:: DESTINATION ${package_dir})
+install(EXPORT plait-mpi-targets NAMESPACE plait:: DESTINATION ${package_dir})
 configure_file(cmake/plait-config.cmake.in package/plait-config.cmake @ONLY)
 write_basic_package_version_file(package/plait-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/plait-config.cmake
@@ -23,7 +25,15 @@ if(PLAIT_HAS_OPENCL)
   set(pc_libs "${PLAIT_OPENCL_LINK} ${pc_libs}")
 endif()
 configure_file(cmake/plait.pc.in package/plait.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/package/plait.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+if(PLAIT_HAS_MPI)
+  list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
+  list(TRANSFORM MPI_CXX_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE definitions)
+  string(JOIN " " pc_mpi_cflags ${includes} ${definitions})
+  string(JOIN " " pc_mpi_libs ${MPI_CXX_LINK_FLAGS} ${MPI_CXX_LIBRARIES})
+endif()
+configure_file(cmake/plait-mpi.pc.in package/plait-mpi.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/plait.pc ${PROJECT_BINARY_DIR}/package/plait-mpi.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(PLAIT_TESTS)
   add_subdirectory(cmake/tests)

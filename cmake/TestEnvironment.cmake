@@ -7,6 +7,14 @@ set(ENV{PLAIT_MODEL_DIR} none)
 set(ENV{PLAIT_MODEL_DIR} "")
 # PoCL's threads outlive main, for which ThreadSanitizer would hold up each test for a second.
 set(ENV{TSAN_OPTIONS} "atexit_sleep_ms=0 $ENV{TSAN_OPTIONS}")
+# Open MPI stays on this machine, with more ranks than cores, and as root in a container.
+set(ENV{OMPI_MCA_pml} ob1)
+set(ENV{OMPI_MCA_btl} self,vader)
+set(ENV{OMPI_MCA_oob_tcp_if_include} lo)
+set(ENV{OMPI_MCA_rmaps_base_oversubscribe} 1)
+set(ENV{OMPI_MCA_hwloc_base_binding_policy} none)
+set(ENV{OMPI_ALLOW_RUN_AS_ROOT} 1)
+set(ENV{OMPI_ALLOW_RUN_AS_ROOT_CONFIRM} 1)
 ]])
 
 # ctest can be started in any folder of the build.

@@ -38,6 +38,8 @@ has() {
     libstarpu-dev) has_library 'libstarpu-1.?.so' ;;
     ocl-icd-opencl-dev) has_library libOpenCL.so ;;
     opencl-clhpp-headers) has_file include/CL/opencl.hpp ;;
+    libopenmpi-dev) command -v mpicxx >/dev/null ;;
+    openmpi-bin) command -v mpiexec >/dev/null ;;
     pocl-opencl-icd) has_library 'libpocl.so*' ;;
     libomp-dev) has_file 'lib/llvm-*/lib/clang/*/include/omp.h' ;;
     *) command -v "$1" >/dev/null ;;

@@ -81,3 +81,5 @@ if(PLAIT_HAS_OPENCL)
 else()
   target_sources(plait PRIVATE opencl/absent.cpp)
 endif()
+
+add_subdirectory(mpi)

@@ -1,5 +1,5 @@
 plait_add(EXECUTABLE bench-graphs
-  SOURCES main.cpp graph.cpp measure.cpp report.cpp run_plait.cpp
+  SOURCES main.cpp measure.cpp report.cpp run_plait.cpp
   LIBRARIES bench-common)
 
 # Adds run_<peer>.cpp and links the remaining arguments, if the variable named by `found` is true.

@@ -22,6 +22,9 @@
 namespace plait {
 
 class Runtime;
+namespace mpi {
+class Communicator;
+}
 
 namespace detail {
 
@@ -167,6 +170,7 @@ class Runtime {
  private:
   friend detail::Core& detail::core_of(Runtime& runtime);
   friend Task detail::submit(Runtime& runtime, const detail::Submission& submission);
+  friend class mpi::Communicator;
 
   template <class T, class View>
   Data<T> adopt(const View& view) {

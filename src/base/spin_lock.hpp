@@ -15,6 +15,10 @@ class SpinLock {
     if (locked_.exchange(true, std::memory_order_acquire)) [[unlikely]]
       contend();
   }
+  bool try_lock() {
+    return !locked_.load(std::memory_order_relaxed) &&
+           !locked_.exchange(true, std::memory_order_acquire);
+  }
   void unlock() { locked_.store(false, std::memory_order_release); }
 
  private:

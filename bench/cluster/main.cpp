@@ -1,0 +1,121 @@
+// Plait's side of the cluster benchmark, and plain MPI's.
+#include <vector>
+
+#include <plait/mpi.hpp>
+
+#include "common/program.hpp"
+#include "common/timing.hpp"
+#include "measure.hpp"
+
+namespace bench {
+namespace {
+
+class ClusterRunner final : public Runner {
+ public:
+  ClusterRunner(plait::mpi::Runtime& rt, std::span<Cell> cells, int owners) : rt_(rt) {
+    for (Cell& cell : cells)
+      cells_.push_back(
+          rt.world().own(rt.data(cell.value), static_cast<int>(cells_.size()) % owners));
+  }
+
+  void submit(std::span<const Step> steps) {
+    for (const Step& step : steps)
+      step.with_inputs([&](auto... input) {
+        const auto kernel = [id = step.id](std::uint64_t& target, auto... values) {
+          Cell cell{target};
+          Work{id, 0}(cell, Cell{values}...);
+          target = cell.value;
+        };
+        rt_.submit(kernel, cells_[step.target].update(), cells_[input].read()...);
+      });
+  }
+
+  void run(std::span<const Step> steps) override {
+    submit(steps);
+    rt_.wait();
+  }
+
+ private:
+  plait::mpi::Runtime& rt_;
+  std::vector<plait::Data<std::uint64_t>> cells_;
+};
+
+/// The last rank owns no cell, so no task involves it.
+void report_bystander(plait::mpi::Runtime& rt, std::size_t tasks) {
+  const int last = rt.world().size() - 1;
+  example::require(last > 0, "a bystander needs two ranks");
+  for (const std::string name : {"stencil", "cholesky", "random"}) {
+    const Graph graph = make_graph(name, tasks, 16);
+    std::vector<Cell> cells(graph.cells);
+    ClusterRunner runner(rt, cells, last);
+    std::vector<double> times(5);
+    for (double& time : times) {
+      time = example::seconds([&] { runner.submit(graph.steps); });
+      rt.wait();
+      MPI_Bcast(&time, 1, MPI_DOUBLE, last, MPI_COMM_WORLD);
+    }
+    report("bystander-" + name, example::median(times) * 1e9 / static_cast<double>(tasks));
+  }
+}
+
+double pass_through_tasks(plait::mpi::Runtime& rt, std::size_t bytes, std::size_t round_trips) {
+  auto& world = rt.world();
+  std::vector<std::uint64_t> words(bytes / sizeof(std::uint64_t));
+  const auto ball = world.own(rt.data(std::span(words)), 0);
+  const std::array<plait::TaskOptions, 2> sides{{{.at = world.at(1)}, {.at = world.at(0)}}};
+  rt.wait();
+  const double seconds = time_all([&] {
+    for (std::size_t hit = 0; hit < 2 * round_trips; ++hit)
+      rt.submit(
+          sides[hit % 2], [](std::span<std::uint64_t> v) { ++v.back(); }, ball.update());
+    rt.wait();
+  });
+  example::require(world.rank() != 0 || words.back() == 2 * round_trips, "a pass was lost");
+  return seconds;
+}
+
+double pass_plainly(std::size_t bytes, std::size_t round_trips) {
+  std::vector<std::byte> ball(bytes);
+  const int rank = world_rank();
+  return time_all([&] {
+    for (std::size_t hit = 0; rank < 2 && hit < 2 * round_trips; ++hit) {
+      if (static_cast<int>(hit % 2) == rank)
+        MPI_Send(ball.data(), static_cast<int>(bytes), MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD);
+      else
+        MPI_Recv(ball.data(), static_cast<int>(bytes), MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE);
+    }
+  });
+}
+
+void run(const std::string& what, std::size_t tasks) {
+  if (what == "plain") {
+    MPI_Init(nullptr, nullptr);
+    report_ping_pong(pass_plainly);
+    MPI_Finalize();
+    return;
+  }
+  plait::mpi::Runtime rt;
+  if (what == "pass" || what == "all")
+    report_ping_pong([&](auto bytes, auto trips) { return pass_through_tasks(rt, bytes, trips); });
+  if (what == "graphs" || what == "all")
+    report_graphs(
+        [&](const Setup& setup) {
+          return std::make_unique<ClusterRunner>(rt, setup.cells, rt.world().size());
+        },
+        tasks);
+  if (what == "bystander" || what == "all") report_bystander(rt, tasks);
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  std::string what = "all";
+  std::size_t tasks = 100'000;
+  example::Program program("Prints nanoseconds per task and per message; run it under mpirun");
+  program.one_of("--measure", what, {"all", "graphs", "bystander", "pass", "plain"},
+                 "plain passes data with MPI alone");
+  program.number("--tasks", tasks, "Tasks in each graph");
+  return program.run(argc, argv, [&] { bench::run(what, tasks); });
+}

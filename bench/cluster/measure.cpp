@@ -1,0 +1,75 @@
+#include "measure.hpp"
+
+#include <fmt/format.h>
+#include <mpi.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "common/program.hpp"
+#include "common/timing.hpp"
+
+namespace bench {
+namespace {
+
+constexpr int turns = 5;
+
+}  // namespace
+
+int world_rank() {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+int world_size() {
+  int size = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  return size;
+}
+
+void report(const std::string& name, double value) {
+  if (world_rank() == 0) fmt::print("{} {:.1f}\n", name, value);
+}
+
+double time_all(const std::function<void()>& body) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  double seconds = example::seconds(body);
+  MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return seconds;
+}
+
+void report_graphs(const std::function<std::unique_ptr<Runner>(const Setup&)>& start,
+                   std::size_t tasks) {
+  for (const char* name : {"stencil", "cholesky", "random"}) {
+    const Graph graph = make_graph(name, tasks, 16);
+    std::vector<Cell> cells(graph.cells);
+    std::vector<Cell> expected(graph.cells);
+    std::vector<double> times;
+    {
+      const auto runner = start({cells, 0, 0});
+      for (int turn = 0; turn < turns; ++turn) {
+        times.push_back(time_all([&] { runner->run(graph.steps); }));
+        for (const Step& step : graph.steps) execute(step, expected.data(), 0);
+      }
+    }
+    for (auto i = static_cast<std::size_t>(world_rank()); i < cells.size();
+         i += static_cast<std::size_t>(world_size()))
+      example::require(cells[i] == expected[i], "the result differs from that of the serial run");
+    report(name, example::median(times) * 1e9 / static_cast<double>(tasks));
+  }
+}
+
+void report_ping_pong(const std::function<double(std::size_t, std::size_t)>& play) {
+  example::require(world_size() >= 2, "passing data needs two ranks");
+  for (const std::size_t bytes : {std::size_t{8}, std::size_t{64} << 10, std::size_t{16} << 20}) {
+    const std::size_t round_trips =
+        std::clamp<std::size_t>((std::size_t{64} << 20) / bytes, 10, 10'000);
+    std::vector<double> times(turns);
+    for (double& time : times) time = play(bytes, round_trips);
+    report(fmt::format("pass-{}-bytes", bytes),
+           example::median(times) * 1e9 / static_cast<double>(2 * round_trips));
+  }
+}
+
+}  // namespace bench

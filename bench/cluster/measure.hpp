@@ -1,0 +1,30 @@
+// What the cluster benchmarks share. Each prints lines of a name and a number, for cluster.sh.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "graphs/runner.hpp"
+
+namespace bench {
+
+int world_rank();
+int world_size();
+
+void report(const std::string& name, double value);
+
+/// The seconds of the slowest rank, from a barrier on.
+double time_all(const std::function<void()>& body);
+
+/// Reports the nanoseconds per task of three graphs, with cell i on rank i mod the number of ranks.
+/// Throws if a rank's cells differ from those of a serial run.
+void report_graphs(const std::function<std::unique_ptr<Runner>(const Setup&)>& start,
+                   std::size_t tasks);
+
+/// `play(bytes, round_trips)` passes a buffer between ranks 0 and 1, and returns the seconds.
+/// This reports the nanoseconds one way.
+void report_ping_pong(const std::function<double(std::size_t, std::size_t)>& play);
+
+}  // namespace bench

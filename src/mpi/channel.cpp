@@ -1,0 +1,266 @@
+#include "mpi/channel.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+#include <string>
+
+#include "mpi/payload.hpp"
+
+namespace plait::detail {
+namespace {
+
+constexpr std::uint64_t window = 2048;
+constexpr std::uint64_t credit_period = window / 4;
+constexpr int most_packets_at_once = 16;
+// Slower than any network that runs, at 5 ns a byte.
+constexpr Duration::rep time_per_byte = 5;
+
+Node* operand_of(const TaskNode& task) { return task.use_count == 0 ? nullptr : task.use(0).node; }
+
+}  // namespace
+
+Channel::Channel(Executor& executor, Wire& wire, HasPassed has_passed)
+    : executor_(executor),
+      wire_(wire),
+      has_passed_(std::move(has_passed)),
+      outbox_(wire),
+      peers_(static_cast<std::size_t>(wire.size)),
+      free_slots_(Wire::slots) {
+  std::iota(free_slots_.begin(), free_slots_.end(), 1);
+}
+
+void Channel::end(TaskNode& task) {
+  ended_.push(task);
+  --open_;
+  ++ends_;
+}
+
+void Channel::fail(TaskNode& task, const std::exception_ptr& cause) {
+  has_missed_a_value = true;
+  executor_.failures.fail(task, cause);
+  end(task);
+}
+
+void Channel::start(TaskNode& task) {
+  ++open_;
+  const Transfer& transfer = transfer_of(task);
+  Peer& peer = peers_[static_cast<std::size_t>(transfer.peer)];
+  if (is_broken_)
+    fail_as_broken(task);
+  else if (!transfer.sends)
+    receive(task);
+  else if (transfer.sequence > peer.credit + window)
+    peer.held.emplace(transfer.sequence, &task);
+  else
+    send(task);
+}
+
+void Channel::send(TaskNode& task) {
+  Failures& failures = executor_.failures;
+  if (failures.any() && failures.must_skip(task)) {
+    failures.inherit(task, {}, nullptr);
+    return send_failure(task);
+  }
+  try {
+    send_value(task);
+  } catch (...) {
+    failures.fail(task, std::current_exception());
+    send_failure(task);
+  }
+}
+
+void Channel::send_value(TaskNode& task) {
+  const Transfer& transfer = transfer_of(task);
+  const Node* const node = operand_of(task);
+  const std::size_t bytes = node == nullptr ? 0 : stream_size(*node);
+  if (bytes <= largest_body) {
+    outbox_.add(transfer.peer, {transfer.id, bytes}, [&](std::byte* body) {
+      if (node != nullptr) write_stream(*node, body);
+    });
+    return end(task);
+  }
+  auto bulk = std::make_unique<Bulk>(Bulk{.task = &task, .bytes = bytes});
+  if (bulk->runs = runs_of(*node, false); bulk->runs.empty()) {
+    bulk->stage();
+    write_stream(*node, bulk->staged.get());
+  }
+  outbox_.add(transfer.peer, {transfer.id, bytes, Frame::Kind::offer, ++offers_});
+  offered_.emplace(offers_, std::move(bulk));
+}
+
+void Channel::send_failure(TaskNode& task) {
+  const auto error = executor_.failures.error();
+  const std::string_view text =
+      std::string_view(error ? error->what() : "").substr(0, largest_body);
+  const Transfer& transfer = transfer_of(task);
+  outbox_.add(transfer.peer, {transfer.id, text.size(), Frame::Kind::failure},
+              [&](std::byte* body) { std::memcpy(body, text.data(), text.size()); });
+  end(task);
+}
+
+void Channel::receive(TaskNode& task) {
+  const Transfer& transfer = transfer_of(task);
+  if (transfer.sequence != 0 && transfer.sequence % credit_period == 0)
+    outbox_.add(transfer.peer, {0, transfer.sequence, Frame::Kind::credit});
+  if (const Early* early = early_.take(transfer.peer, transfer.id))
+    deliver(task, early->frame, early->body);
+  else
+    expected_.add(transfer.peer, transfer.id) = &task;
+}
+
+void Channel::check_fit(const Node& node, std::size_t bytes, int from) {
+  if (node.layout->resizes) return;
+  const std::size_t room = stream_size(node);
+  if (room == bytes) return;
+  const std::lock_guard lock(executor_.submit_lock);
+  throw Error("rank " + std::to_string(from) + " sent " + std::to_string(bytes) + " bytes, but " +
+              describe(node) + " holds " + std::to_string(room) +
+              (node.layout->pack != nullptr ? ", and its unpack() takes no size" : ""));
+}
+
+void Channel::deliver(TaskNode& task, const Frame& frame, std::span<const std::byte> body) {
+  const int from = transfer_of(task).peer;
+  Failures& failures = executor_.failures;
+  if (frame.kind == Frame::Kind::failure) {
+    const std::string text(reinterpret_cast<const char*>(body.data()), body.size());
+    failures.inherit(task, "on rank " + std::to_string(from),
+                     text.empty() ? nullptr : std::make_exception_ptr(RemoteError(text)));
+    has_missed_a_value = true;
+    return end(task);
+  }
+  Node* const node = operand_of(task);
+  if (node == nullptr) {
+    decline(from, frame);
+    return end(task);
+  }
+  try {
+    failures.forget(*node);
+    check_fit(*node, frame.size, from);
+    if (frame.kind == Frame::Kind::data) {
+      read_stream(*node, body);
+      return end(task);
+    }
+    auto bulk =
+        std::make_unique<Bulk>(Bulk{.task = &task, .bytes = frame.size, .offer = frame.extra});
+    if (bulk->runs = runs_of(*node, true); bulk->runs.empty()) bulk->stage();
+    wanted_.push_back(std::move(bulk));
+  } catch (...) {
+    decline(from, frame);
+    fail(task, std::current_exception());
+  }
+}
+
+void Channel::decline(int from, const Frame& frame) {
+  if (frame.kind == Frame::Kind::offer) outbox_.add(from, {frame.extra, 0, Frame::Kind::accept, 0});
+}
+
+void Channel::accept_offers() {
+  for (; !wanted_.empty() && !free_slots_.empty(); wanted_.pop_front(), free_slots_.pop_back()) {
+    Bulk& bulk = *wanted_.front();
+    bulk.slot = free_slots_.back();
+    outbox_.add(transfer_of(*bulk.task).peer,
+                {bulk.offer, 0, Frame::Kind::accept, static_cast<std::uint32_t>(bulk.slot)});
+    move(std::move(wanted_.front()));
+  }
+}
+
+void Channel::move(std::unique_ptr<Bulk> bulk) {
+  const Transfer& transfer = transfer_of(*bulk->task);
+  ++moving_;
+  moving_until_ = std::max(moving_until_, Clock::now() + std::chrono::milliseconds(1)) +
+                  Duration(static_cast<Duration::rep>(bulk->bytes) * time_per_byte);
+  Bulk* const token = bulk.release();
+  if (transfer.sends)
+    wire_.send(transfer.peer, token->slot, token->runs, token);
+  else
+    wire_.receive(transfer.peer, token->slot, token->runs, token);
+}
+
+void Channel::conclude(std::unique_ptr<Bulk> bulk) {
+  if (--moving_ == 0) moving_until_ = {};
+  TaskNode& task = *bulk->task;
+  if (transfer_of(task).sends) return end(task);
+  free_slots_.push_back(bulk->slot);
+  try {
+    if (bulk->staged) read_stream(*operand_of(task), bulk->runs.front());
+    end(task);
+  } catch (...) {
+    fail(task, std::current_exception());
+  }
+}
+
+void Channel::handle(int from, const Frame& frame, std::span<const std::byte> body) {
+  switch (frame.kind) {
+    case Frame::Kind::data:
+    case Frame::Kind::failure:
+    case Frame::Kind::offer:
+      if (is_broken_) {
+        decline(from, frame);
+      } else if (TaskNode* const* task = expected_.take(from, frame.id)) {
+        deliver(**task, frame, body);
+      } else {
+        Early& early = early_.add(from, frame.id);
+        early.frame = frame;
+        early.body.assign(body.begin(), body.end());
+      }
+      return;
+    case Frame::Kind::accept: {
+      auto bulk = std::move(offered_.extract(static_cast<std::uint32_t>(frame.id)).mapped());
+      bulk->slot = static_cast<int>(frame.extra);
+      return bulk->slot == 0 ? end(*bulk->task) : move(std::move(bulk));
+    }
+    case Frame::Kind::credit: {
+      Peer& peer = peers_[static_cast<std::size_t>(from)];
+      peer.credit = std::max(peer.credit, frame.size);
+      while (!peer.held.empty() && peer.held.begin()->first <= peer.credit + window)
+        send(*peer.held.extract(peer.held.begin()).mapped());
+      return;
+    }
+    case Frame::Kind::probe:
+      return answer(from, frame);
+    case Frame::Kind::unknown:
+      return hear_unknown(from, frame);
+    case Frame::Kind::broken:
+      return break_off(false);
+  }
+}
+
+bool Channel::progress(bool listen) {
+  if (state_ >= State::closing) {
+    if (state_ == State::closing && wire_.try_close()) state_ = State::closed;
+    return false;
+  }
+  const std::uint64_t ends_before = ends_;
+  bool heard = false;
+  // A task that a packet has made ready should start now, not after another look at the wire.
+  for (int i = 0; listen && i < most_packets_at_once && ends_ == ends_before; ++i) {
+    if (outbox_.flush()) is_wire_busy_ = true;
+    const auto arrival = wire_.receive();
+    if (!arrival) break;
+    for_each_frame(arrival->bytes, [&](const Frame& frame, std::span<const std::byte> body) {
+      heard = heard || frame.kind < Frame::Kind::probe;
+      handle(arrival->from, frame, body);
+    });
+  }
+  accept_offers();
+  if (outbox_.flush() || is_wire_busy_ || moving_ != 0) {
+    is_wire_busy_ = wire_.test(tokens_);
+    for (void* const token : tokens_) {
+      if (token == this)
+        is_maximising_ = false;
+      else
+        conclude(std::unique_ptr<Bulk>(static_cast<Bulk*>(token)));
+    }
+    tokens_.clear();
+  }
+  if (state_ == State::ending && is_quiet()) state_ = State::closing;
+  return heard || ends_ != ends_before || (moving_ != 0 && Clock::now() < moving_until_);
+}
+
+void Channel::maximise(std::span<std::int64_t> values) {
+  wire_.maximise(values, this);
+  is_maximising_ = is_wire_busy_ = true;
+}
+
+}  // namespace plait::detail

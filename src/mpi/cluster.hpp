@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "mpi/courier.hpp"
+#include "mpi/planner.hpp"
+#include "runtime/distributor.hpp"
+
+namespace plait::detail {
+
+/// One rank's report at a wait. The largest value of each field says what holds for all.
+struct Ballot {
+  std::int64_t hash;
+  std::int64_t inverse_hash;
+  std::int64_t steps;
+  std::int64_t inverse_steps;
+  std::int64_t is_broken;
+  std::int64_t missed_a_value;
+  std::int64_t failure;  ///< 0 for none. A rank's own failure beats a second-hand one, a low rank a
+                         ///< high one.
+
+  [[nodiscard]] bool agrees() const { return hash == ~inverse_hash && is_broken == 0; }
+};
+
+/// This rank's part in one communicator.
+struct Membership {
+  Membership(Core& owner, std::unique_ptr<Wire> transport);
+
+  Core& core;
+  std::unique_ptr<Wire> wire;
+  Channel channel;
+  std::optional<Planner> planner;
+  Ballot ballot{};
+  bool has_disagreed = false;  ///< All ranks know it, so there are no more ballots.
+  std::atomic<bool> is_open{true};
+};
+
+/// The communicators of one runtime. cluster.cpp routes each step to its planner, and ballots.cpp
+/// has the waits.
+class Cluster final : public Distributor {
+ public:
+  Cluster(Core& core, const Wire& world);
+
+  /// Collective.
+  std::shared_ptr<Membership> join(std::unique_ptr<Wire> wire, std::size_t cache);
+  /// Waits for this rank's tasks. The rest goes on in the background, since a rank that has left
+  /// early by mistake must go on to tell its other communicators.
+  void leave(Membership& membership) noexcept;
+  void leave_all() noexcept;
+
+  /// Before the first step that concerns other ranks.
+  void activate() { is_active_.store(true, std::memory_order_relaxed); }
+
+  /// Starts a step on one handle: checks it, and ends the reductions in its way.
+  const Reach& reach(Batch& batch, const char* call, Use use, const Planner* planner);
+
+  void wait(Membership& membership);
+
+  std::optional<Task> submit(const Submission& submission) override;
+  void wait(bool give_back) override;
+  Task follow(Task task) override;
+  void acquire(Batch& batch, Use use) override;
+  void invalidate(Batch& batch, Node& node) override;
+  void write_back(Batch& batch, Node& root) override;
+  void drop(Batch& batch, Node& root) override;
+
+ private:
+  using Members = std::vector<std::shared_ptr<Membership>>;
+  enum class Wait : std::uint8_t { drain, wait, leave };
+
+  [[nodiscard]] Planner* planner_for(std::uint32_t code) const;
+  Planner* planner_for(const Submission& submission);
+  void merge_for(Batch& batch, const Planner* contributes);
+  void require_outside_task(std::string_view who) const;
+
+  std::optional<TaskError> finish_tasks(std::span<Membership* const> members, Wait kind);
+  void wait(std::span<Membership* const> members, Wait kind);
+  std::string describe_failure(Membership& membership, const std::optional<TaskError>& own);
+  void start_leaving(std::span<Membership* const> members);
+  void finish_leaving(bool waits);
+
+  Core& core_;
+  bool is_concurrent_;
+  std::size_t usual_cache_;
+  Courier courier_;
+  std::atomic<bool> is_active_{false};
+
+  // Guarded by the submit lock.
+  Reach reach_;
+  std::vector<Planner*> planners_;  ///< By number.
+
+  std::mutex mutex_;  ///< For waits, joining and leaving. It comes before all other locks.
+  Members members_;
+  std::uint32_t last_number_ = 0;
+};
+
+inline Cluster& cluster_of(Core& core) { return static_cast<Cluster&>(*core.distributor); }
+
+}  // namespace plait::detail

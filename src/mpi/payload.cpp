@@ -1,0 +1,61 @@
+#include "mpi/payload.hpp"
+
+#include <cstring>
+
+namespace plait::detail {
+namespace {
+
+// Describing a shorter run to MPI costs more than copying it.
+constexpr std::size_t shortest_run = 512;
+
+/// Calls `visit(run, is_pattern)`.
+template <class Visit>
+void for_each_run(const Node& node, Visit visit) {
+  node.for_each_region([&](const Region& region) {
+    auto* const first = static_cast<std::byte*>(const_cast<void*>(region.data));
+    if (region.count == 1 || region.pitch == region.bytes)
+      return visit(Run(first, region.bytes * region.count), region.is_pattern);
+    for (std::size_t i = 0; i < region.count; ++i)
+      visit(Run(first + i * region.pitch, region.bytes), region.is_pattern);
+  });
+}
+
+}  // namespace
+
+std::size_t stream_size(const Node& node) {
+  if (node.layout->pack != nullptr) return node.layout->bytes(node.host.data());
+  std::size_t bytes = 0;
+  node.for_each_region([&](const Region& region) { bytes += region.bytes * region.count; });
+  return bytes;
+}
+
+void write_stream(const Node& node, std::byte* out) {
+  if (node.layout->pack != nullptr) return node.layout->pack(node.host.data(), out);
+  for_each_run(node, [&](Run run, bool /*is_pattern*/) {
+    std::memcpy(out, run.data(), run.size());
+    out += run.size();
+  });
+}
+
+// The pattern of registered data is the program's, and may be constant.
+void read_stream(Node& node, std::span<const std::byte> in) {
+  if (node.layout->unpack != nullptr)
+    return node.layout->unpack(in.data(), in.size(), node.host.data());
+  for_each_run(node, [&](Run run, bool is_pattern) {
+    if (!is_pattern || !node.registered) std::memcpy(run.data(), in.data(), run.size());
+    in = in.subspan(run.size());
+  });
+}
+
+std::vector<Run> runs_of(const Node& node, bool is_receiving) {
+  if (node.layout->pack != nullptr || (is_receiving && node.registered && node.layout->has_pattern))
+    return {};
+  std::size_t count = 0;
+  for_each_run(node, [&](Run /*run*/, bool /*is_pattern*/) { ++count; });
+  std::vector<Run> runs;
+  if (stream_size(node) >= count * shortest_run)
+    for_each_run(node, [&](Run run, bool /*is_pattern*/) { runs.push_back(run); });
+  return runs;
+}
+
+}  // namespace plait::detail

@@ -1,0 +1,269 @@
+#include "mpi/planner.hpp"
+
+#include <algorithm>
+
+#include "runtime/partitions.hpp"
+#include "runtime/submit.hpp"
+
+namespace plait::detail {
+namespace {
+
+using mpi::every_rank;
+
+bool is_output(Mode mode) { return changes_value(mode) && mode != Mode::reduce; }
+
+std::uint64_t hash_of(std::string_view text) {
+  std::uint64_t hash = 0;
+  for (const char letter : text) hash = std::rotl(hash, 7) ^ static_cast<unsigned char>(letter);
+  return hash;
+}
+
+TaskRef add_plain(Batch& batch, const Submission& submission, std::uint32_t number) {
+  TaskSpec spec{.type = submission.type,
+                .closure = submission.closure,
+                .uses = submission.uses,
+                .name = name_of(submission),
+                .number = number};
+  if (are_quick(spec.uses)) return batch.add_raw(spec).ref();
+  spec.flags = prepare_uses(batch, submission.uses,
+                            [&spec] { return describe_task(spec.name, spec.number); });
+  const TaskRef ref = batch.add(spec).ref();
+  for (const Use& use : submission.uses) update_quick_modes(*use.node);
+  return ref;
+}
+
+}  // namespace
+
+Planner::Planner(Channel& channel, int own_rank, int all_ranks, std::uint32_t number,
+                 std::size_t budget)
+    : rank(own_rank),
+      ranks(all_ranks),
+      number_(number),
+      cache_(rank, ranks, budget),
+      post_(channel, rank, ranks),
+      weights_(static_cast<std::size_t>(ranks)) {}
+
+void Planner::begin(std::string_view subject, std::uint32_t number, const Reach* reach, int where) {
+  post_.subject = subject;
+  post_.number = number;
+  ++steps_;
+  messages_ = 0;
+  std::uint64_t hash = hash_of(subject) + (static_cast<std::uint64_t>(where) << 32);
+  if (reach != nullptr) {
+    hash += reach->hash;
+    for (const Piece& piece : reach->pieces)
+      hash = mix(hash, piece.sharing->id + static_cast<unsigned>(piece.mode));
+  }
+  hash_ = mix(hash_, hash + steps_);
+}
+
+void Planner::pass(Batch& batch, Node& node, int from, int to) {
+  const Label both = label();
+  if (from == rank)
+    post_.send(batch, {&node}, to, both);
+  else if (to == rank)
+    post_.receive(batch, &node, from, both);
+}
+
+void Planner::hold(Sharing& sharing, int holder) {
+  Holders& holders = cache_.holders(sharing);
+  Holders::Copy* const known = holders.find(holder);
+  (known != nullptr ? *known : holders.add(holder, ranks)).stamp =
+      cache_.occupy(sharing, holder, sharing.bytes);
+}
+
+// The ranks that ask for a value form a tree in the order in which they do.
+void Planner::fetch(Batch& batch, const Piece& piece, int to) {
+  Sharing& sharing = *piece.sharing;
+  if (to == sharing.owner) return;
+  Holders& holders = cache_.holders(sharing);
+  Holders::Copy* copy = holders.find(to);
+  if (copy != nullptr && cache_.is_valid(sharing, *copy)) return cache_.renew(sharing, *copy);
+
+  int from = sharing.owner;
+  if (piece.node->sharing == nullptr) {
+    cache_.occupy(sharing, to, piece.node->bytes());
+  } else {
+    if (copy == nullptr) copy = &holders.add(to, ranks);
+    const std::size_t parent = parent_in_tree(holders.position(*copy) + 1);
+    if (parent != 0 && cache_.is_valid(sharing, holders[parent - 1]))
+      from = holders[parent - 1].rank;
+    copy->stamp = cache_.occupy(sharing, to, sharing.bytes);
+  }
+  pass(batch, *piece.node, from, to);
+}
+
+void Planner::write_back(Batch& batch, const Piece& piece, int from) {
+  Sharing& sharing = *piece.sharing;
+  sharing.holders.clear();
+  sharing.is_blank = false;
+  if (from == sharing.owner) return;
+  if (piece.node->sharing == nullptr)
+    cache_.occupy(sharing, from, piece.node->bytes());
+  else
+    hold(sharing, from);
+  pass(batch, *piece.node, from, sharing.owner);
+}
+
+void Planner::trim(Batch& batch) {
+  cache_.trim([&](Node& node) { post_.vacate(batch, node); });
+}
+
+inline void Planner::return_results(Batch& batch, const Reach& reach, int from) {
+  for (const Piece& piece : reach.pieces)
+    if (is_output(piece.mode)) write_back(batch, piece, from);
+  for (Node* const node : reach.changed) post_.spread(batch, {node}, from, label());
+  trim(batch);
+}
+
+template <class Counts>
+int Planner::heaviest_owner(const Reach& reach, Counts counts) {
+  int best = every_rank;
+  std::size_t most = 0;
+  const auto weight_of = [&](const Piece& piece) -> std::size_t& {
+    return weights_[static_cast<std::size_t>(piece.sharing->owner)];
+  };
+  for (const Piece& piece : reach.pieces) {
+    if (!counts(piece.mode)) continue;
+    const std::size_t weight = weight_of(piece) += piece.sharing->bytes + 1;
+    if (weight > most) best = piece.sharing->owner;
+    most = std::max(most, weight);
+  }
+  for (const Piece& piece : reach.pieces) weight_of(piece) = 0;
+  return best;
+}
+
+int Planner::place(const Reach& reach, const TaskOptions* options) {
+  if (options != nullptr && options->at.code != 0) return rank_in(options->at.code);
+  int writer = every_rank;
+  for (const Piece& piece : reach.pieces) {
+    if (!is_output(piece.mode)) continue;
+    if (writer != every_rank && writer != piece.sharing->owner)
+      return heaviest_owner(reach, is_output);
+    writer = piece.sharing->owner;
+  }
+  if (writer != every_rank) return writer;
+  const int reader = heaviest_owner(reach, [](Mode mode) { return mode == Mode::read; });
+  return reader != every_rank ? reader : heaviest_owner(reach, [](Mode) { return true; });
+}
+
+/// Returns the tasks that stand for these on the executor.
+std::span<const Task> Planner::follow_all(Batch& batch, std::span<const Task> tasks, int executor) {
+  after_.assign(tasks.begin(), tasks.end());
+  for (Task& task : after_) {
+    if (task.rank >> rank_bits != number_) continue;
+    const int from = rank_in(task.rank);
+    hash_ = mix(hash_, static_cast<std::uint64_t>(from));
+    const Label both = label();
+    if (executor == every_rank)
+      task = post_.spread(batch, {nullptr, task}, from, both);
+    else if (from == rank && executor != rank)
+      post_.send(batch, {nullptr, task}, executor, both);
+    else if (from != rank && executor == rank)
+      task = post_.receive(batch, nullptr, from, both);
+  }
+  return after_;
+}
+
+Task Planner::submit(Batch& batch, const Submission& submission, const Reach& reach, int executor,
+                     Admission* admission) {
+  Core& core = batch.core();
+  const std::uint32_t number = core.submissions + 1;
+  const std::string_view name = name_of(submission);
+  begin(name, number, &reach, executor);
+  for (const Piece& piece : reach.pieces) {
+    if (needs_value(piece.mode)) fetch(batch, piece, executor);
+    if (piece.mode == Mode::reduce) contribute(batch, *piece.node, executor);
+  }
+  if (executor != every_rank)
+    for (Node* const node : reach.reduced) contribute(batch, *node, executor);
+  std::span<const Task> after;
+  if (submission.options != nullptr && !submission.options->after.empty())
+    after = follow_all(batch, submission.options->after, executor);
+
+  Task task{0, core.id, executor == every_rank ? 0 : code_for(executor)};
+  if (executor == rank || executor == every_rank) {
+    try {
+      task.id = (admission != nullptr ? admission->add(batch, after)
+                                      : add_plain(batch, submission, number))
+                    .bits();
+    } catch (...) {
+      task.id = fail_instead(batch, name, number, submission.uses).id;
+    }
+  }
+  core.submissions = number;
+  if (executor != every_rank) return_results(batch, reach, executor);
+  return task;
+}
+
+// An acquired copy has to outlast this step, so the cache is trimmed at the start.
+void Planner::use(Batch& batch, std::string_view call, const Reach& reach, int where) {
+  begin(call, 0, &reach, where);
+  trim(batch);
+  const int first = where == every_rank ? 0 : where;
+  const int last = where == every_rank ? ranks - 1 : where;
+  for (const Piece& piece : reach.pieces) {
+    Sharing& sharing = *piece.sharing;
+    for (int to = first; to <= last; ++to) {
+      if (needs_value(piece.mode))
+        fetch(batch, piece, to);
+      else if (to != sharing.owner)
+        cache_.occupy(sharing, to, piece.node->bytes());
+    }
+    if (changes_value(piece.mode)) write_back(batch, piece, sharing.owner);
+  }
+}
+
+void Planner::invalidate(const Reach& reach) {
+  begin("invalidate()", 0, &reach, every_rank);
+  for (const Piece& piece : reach.pieces) {
+    piece.sharing->holders.clear();
+    if (piece.node->sharing != nullptr && piece.mode == Mode::write) piece.sharing->is_blank = true;
+  }
+}
+
+void Planner::impose(Batch& batch, const Reach& reach, int root) {
+  begin("scatter()", 0, &reach, root);
+  for (const Piece& piece : reach.pieces) {
+    const Holders::Copy* const copy = cache_.holders(*piece.sharing).find(root);
+    if (root != rank || root == piece.sharing->owner ||
+        (copy != nullptr && cache_.is_valid(*piece.sharing, *copy)))
+      continue;
+    // The program's memory holds what the program put there. The runtime's holds nothing of use.
+    discard_value(batch, *piece.node);
+    if (piece.node->registered) piece.node->value = Value::full;
+  }
+  return_results(batch, reach, root);
+}
+
+Task Planner::follow(Batch& batch, Task task) {
+  begin("wait(task)", 0, nullptr, every_rank);
+  return follow_all(batch, {&task, 1}, every_rank).front();
+}
+
+Task Planner::exchange(Batch& batch, Use use, int peer, std::optional<std::uint64_t> tag) {
+  post_.subject = use.mode == Mode::read ? "send()" : "receive()";
+  post_.number = 0;
+  return post_.exchange(batch, use, peer, tag);
+}
+
+void Planner::begin_wait(Batch& batch, std::uint64_t kind) {
+  while (!reductions_.empty()) merge(batch, *reductions_.back(), false);
+  hash_ = mix(hash_, kind);
+  trim(batch);
+  is_waiting_ = true;
+}
+
+void Planner::end_wait(bool keeps_copies) {
+  is_waiting_ = is_sealed_ = false;
+  if (!keeps_copies) cache_.forget_all();
+}
+
+bool Planner::has_passed(std::uint64_t step) const {
+  if (step == Transfer::by_hand) return is_sealed_;
+  const auto may_yet_merge = [&](const Sharing* open) { return open->reduction_step == step; };
+  return is_waiting_ ||
+         (steps_ >= step && std::none_of(reductions_.begin(), reductions_.end(), may_yet_merge));
+}
+
+}  // namespace plait::detail

@@ -1,0 +1,82 @@
+#include "mpi/reach.hpp"
+
+#include <algorithm>
+
+#include "mpi/transfer.hpp"
+
+namespace plait::detail {
+namespace {
+
+std::uint64_t position_of(const Node& part) {
+  const auto& parts = part.partition->parts;
+  return static_cast<std::uint64_t>(
+      std::find_if(parts.begin(), parts.end(),
+                   [&](const auto& some) { return some.get() == &part; }) -
+      parts.begin());
+}
+
+}  // namespace
+
+Node* owned_at_or_above(Node& node) {
+  Node* level = &node;
+  while (level != nullptr && (level->sharing == nullptr || level->sharing->is_replicated))
+    level = level->parent();
+  return level;
+}
+
+// Only the very node that has the owner can be reduced into where the tasks are. Through any other
+// the rank that runs the task does a reduction of its own, on the value.
+void Reach::add_piece(Sharing& sharing, Node& node, Mode mode) {
+  if (sharing.is_reducing && mode != Mode::reduce) unmerged.push_back(sharing.node);
+  if (!sharing.is_replicated) pieces.push_back({&sharing, &node, mode});
+}
+
+/// Returns whether all of the node has owners.
+bool Reach::add_below(Node& node, Mode mode) {
+  if (node.shared_below == 0) return false;
+  if (node.sharing != nullptr) add_piece(*node.sharing, node, mode);
+  bool is_covered = node.sharing != nullptr && !node.sharing->is_replicated;
+  for (const auto& partition : node.partitions) {
+    bool all = !partition->gaps;
+    for (const auto& part : partition->parts) all = add_below(*part, mode) && all;
+    is_covered = is_covered || all;
+  }
+  return is_covered;
+}
+
+void Reach::add_with_care(Use use) {
+  Node& node = *use.node;
+  hash = mix(hash, pieces.size() << 8 | static_cast<unsigned>(use.mode));
+  if (use.mode == Mode::scratch) return;
+  const Mode on_value = use.mode == Mode::reduce ? Mode::update : use.mode;
+  if (Node* const owned = owned_at_or_above(node)) {
+    for (const Node* level = &node; level != owned; level = level->parent())
+      hash = mix(hash, position_of(*level) << 32 ^ level->bytes());
+    return add_piece(*owned->sharing, node, owned == &node ? use.mode : on_value);
+  }
+
+  const std::size_t before = pieces.size();
+  const std::size_t unmerged_before = unmerged.size();
+  const bool is_covered = add_below(node, on_value);
+  const std::size_t inside = pieces.size();
+  for (Node* level = &node; level->parent() != nullptr; level = level->parent()) {
+    Node& whole = *level->parent();
+    if (whole.sharing != nullptr) unmerged.push_back(&whole);
+    for (const auto& other : whole.partitions)
+      if (other.get() != level->partition && whole.shared_below != 0)
+        for (const auto& part : other->parts)
+          add_below(*part, use.mode == Mode::read ? Mode::read : Mode::update);
+  }
+  crosses_cuts = crosses_cuts || pieces.size() != inside;
+
+  if (use.mode == Mode::reduce && pieces.size() == before) {
+    // Its own reduction goes on.
+    if (node.sharing != nullptr)
+      unmerged.erase(unmerged.begin() + static_cast<std::ptrdiff_t>(unmerged_before));
+    reduced.push_back(&node);
+  } else if (changes_value(use.mode) && !is_covered) {
+    changed.push_back(&node);
+  }
+}
+
+}  // namespace plait::detail

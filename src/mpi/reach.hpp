@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "mpi/sharing.hpp"
+
+namespace plait::detail {
+
+/// One use of data that has an owner.
+struct Piece {
+  Sharing* sharing;
+  Node* node;  ///< What travels: the sharing's node, or a part of it.
+  Mode mode;
+};
+
+/// What the accesses of one step mean for a cluster.
+///
+/// The use of a whole is a use of each of its parts that have owners. So is the use of a part from
+/// another cut, which may overlap any of them.
+struct Reach {
+  std::vector<Piece> pieces;
+  std::vector<Node*> changed;   ///< Written, and not wholly owned: every rank needs the result.
+  std::vector<Node*> reduced;   ///< Reduced into, with no owner.
+  std::vector<Node*> unmerged;  ///< Their reductions must end first.
+  std::uint64_t hash = 0;       ///< Of what the pieces alone do not tell.
+  bool crosses_cuts = false;
+
+  void clear() {
+    pieces.clear();
+    changed.clear();
+    reduced.clear();
+    unmerged.clear();
+    hash = 0;
+    crosses_cuts = false;
+  }
+
+  void add(Use use) {
+    Sharing* const sharing = use.node->sharing;
+    if (sharing != nullptr && !sharing->is_reducing && use.mode != Mode::scratch) [[likely]]
+      pieces.push_back({sharing, use.node, use.mode});
+    else
+      add_with_care(use);
+  }
+
+ private:
+  void add_with_care(Use use);
+  bool add_below(Node& node, Mode mode);
+  void add_piece(Sharing& sharing, Node& node, Mode mode);
+};
+
+/// The node or the whole above it that has an owner, if any.
+Node* owned_at_or_above(Node& node);
+
+/// Visits the sharings of a node and of all that it contains. `visit` may dissolve them.
+template <class Visit>
+void for_each_sharing(Node& node, const Visit& visit) {
+  if (node.sharing != nullptr) visit(*node.sharing);
+  for (const auto& partition : node.partitions)
+    for (const auto& part : partition->parts)
+      if (part->shared_below != 0) for_each_sharing(*part, visit);
+}
+
+}  // namespace plait::detail

@@ -1,0 +1,90 @@
+// How a channel finds out that the ranks disagree, and what it does then.
+#include <algorithm>
+#include <mutex>
+
+#include "graph/edges.hpp"
+#include "mpi/channel.hpp"
+
+namespace plait::detail {
+namespace {
+
+constexpr Duration first_patience = std::chrono::milliseconds(100);
+constexpr Duration longest_patience = std::chrono::seconds(4);
+
+}  // namespace
+
+/// Visits the transfers that wait for their other end.
+template <class Visit>
+void Channel::for_each_stalled(Visit visit) const {
+  expected_.for_each([&](int /*peer*/, const TaskNode* task) { visit(transfer_of(*task)); });
+  for (const auto& [number, bulk] : offered_) visit(transfer_of(*bulk->task));
+  for (const Peer& peer : peers_)
+    if (!peer.held.empty()) visit(transfer_of(*peer.held.begin()->second));
+}
+
+void Channel::check_for_stall() {
+  const auto now = Clock::now();
+  if (std::exchange(ends_at_check_, ends_) != ends_ || open_ == 0 || patience_ == Duration{}) {
+    patience_ = first_patience;
+    probe_at_ = now + patience_;
+  }
+  if (now < probe_at_ || is_broken_) return;
+  patience_ = std::min(2 * patience_, longest_patience);
+  probe_at_ = now + patience_;
+
+  std::unordered_map<int, const Transfer*> earliest;
+  for_each_stalled([&](const Transfer& transfer) {
+    const Transfer*& known = earliest[transfer.peer];
+    if (known == nullptr || transfer.step < known->step) known = &transfer;
+  });
+  for (const auto& [peer, transfer] : earliest)
+    outbox_.add(peer, {transfer->id, transfer->step, Frame::Kind::probe, waits});
+}
+
+// Ends are announced only after the wire's lock is free, so a task that looks unfinished here may
+// have ended. Then the next probe gets the answer.
+void Channel::answer(int from, const Frame& probe) {
+  const std::lock_guard lock(executor_.submit_lock);
+  if (is_broken_ || probe.extra != waits || !has_passed_(probe.size)) return;
+  bool is_known = false;
+  executor_.pool.for_each_recent([&](const TaskNode& task) {
+    if (task.type == &transfer_type && !is_met(executor_.pool, task.ref())) {
+      const Transfer& transfer = transfer_of(task);
+      is_known = transfer.channel == this && transfer.id == probe.id && transfer.peer == from;
+    }
+    return !is_known;
+  });
+  if (!is_known) outbox_.add(from, {probe.id, probe.size, Frame::Kind::unknown, waits});
+}
+
+void Channel::hear_unknown(int from, const Frame& frame) {
+  bool is_stalled = false;
+  for_each_stalled([&](const Transfer& transfer) {
+    is_stalled = is_stalled || (transfer.peer == from && transfer.id == frame.id);
+  });
+  if (is_stalled && frame.extra == waits) break_off(true);
+}
+
+void Channel::fail_as_broken(TaskNode& task) {
+  has_missed_a_value = true;
+  executor_.failures.inherit(task, "a message cannot arrive",
+                             std::make_exception_ptr(RemoteError(disagreement)));
+  end(task);
+}
+
+// An offer ends when it is answered, which every rank does once it knows.
+void Channel::break_off(bool tell_others) {
+  if (std::exchange(is_broken_, true)) return;
+  for (int peer = 0; tell_others && peer < wire_.size; ++peer)
+    outbox_.add(peer, {.kind = Frame::Kind::broken});
+  std::exchange(expected_, {}).for_each([&](int /*peer*/, TaskNode* task) {
+    fail_as_broken(*task);
+  });
+  std::exchange(early_, {}).for_each([&](int peer, const Early& early) {
+    decline(peer, early.frame);
+  });
+  for (Peer& peer : peers_)
+    for (const auto& [sequence, task] : std::exchange(peer.held, {})) fail_as_broken(*task);
+}
+
+}  // namespace plait::detail

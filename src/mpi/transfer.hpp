@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include <plait/detail/closure.hpp>
+
+#include "graph/task_node.hpp"
+
+namespace plait::detail {
+
+class Channel;
+
+constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+  return hash ^ (hash >> 29);
+}
+
+/// The closure of a task that is one end of a message. The task has one operand, or none if the
+/// message only says that the tasks which it comes after have ended.
+struct Transfer {
+  static constexpr std::uint64_t by_hand = ~std::uint64_t{0};
+
+  Channel* channel = nullptr;
+  std::uint64_t id = 0;          ///< The same at both ends.
+  std::uint64_t step = by_hand;  ///< The step of the program that both ends follow from.
+  std::uint64_t sequence = 0;    ///< Counts the messages from one rank to the other, or is 0.
+  int peer = 0;
+  bool sends = false;
+};
+
+inline constexpr TaskType transfer_type = task_type_of<Transfer>(nullptr);
+
+inline const Transfer& transfer_of(const TaskNode& task) {
+  return *static_cast<const Transfer*>(task.closure());
+}
+
+}  // namespace plait::detail
