@@ -1,6 +1,11 @@
 # libstarpu-1.4.so: StarPU's C API, with the whole of Plait's core inside.
 set(STARPU_USE_CUDA ${PLAIT_HAS_CUDA})
 set(STARPU_USE_OPENCL ${PLAIT_HAS_OPENCL})
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(HWLOC QUIET hwloc)
+endif()
+set(STARPU_HAVE_HWLOC ${HWLOC_FOUND})
 configure_file(cmake/starpu_config.h.in include/starpu_config.h)
 
 add_library(plait-starpu SHARED)
@@ -16,9 +21,9 @@ target_compile_options(plait-starpu PRIVATE -fno-semantic-interposition -ftls-mo
                        $<$<CXX_COMPILER_ID:GNU>:-fno-ivopts>)
 target_link_options(plait-starpu PRIVATE LINKER:-Bsymbolic-functions
                     LINKER:--whole-archive,$<TARGET_FILE:plait>,--no-whole-archive)
-target_link_libraries(plait-starpu PRIVATE plait::plait)
+target_link_libraries(plait-starpu PRIVATE plait::plait ${HWLOC_LINK_LIBRARIES})
 # What starpu.h includes. A program links the libraries that it calls itself.
-set(starpu_system_includes "")
+set(starpu_system_includes ${HWLOC_INCLUDE_DIRS})
 if(PLAIT_HAS_CUDA)
   list(APPEND starpu_system_includes ${CUDAToolkit_INCLUDE_DIRS})
 endif()

@@ -63,7 +63,8 @@ KernelModel& Models::find(std::string_view name, std::size_t identity, int size_
   if (const auto found = models_.find(hash); found != models_.end()) return *found->second;
   if (models_.size() == most_models) return overflow_;
   KernelModel& model = *(models_[hash] = std::make_unique<KernelModel>());
-  if (name.size() <= longest_kept_name) model.name = name;
+  // A layer above names a kernel by its address with '@', which means nothing in the next run.
+  if (name.size() <= longest_kept_name && !name.starts_with('@')) model.name = name;
   model.size_class = size_class;
   return model;
 }

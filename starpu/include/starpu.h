@@ -29,9 +29,7 @@ struct starpu_sched_policy;
 #include <starpu_thread_util.h>
 #include <starpu_stdlib.h>
 #include <starpu_data.h>
-#if __has_include(<starpu_helper.h>)
 #include <starpu_helper.h>
-#endif
 #include <starpu_disk.h>
 #include <starpu_data_interfaces.h>
 #include <starpu_data_filters.h>
@@ -42,18 +40,10 @@ struct starpu_sched_policy;
 #if __has_include(<starpu_perfmodel.h>)
 #include <starpu_perfmodel.h>
 #endif
-#if __has_include(<starpu_task_list.h>)
 #include <starpu_task_list.h>
-#endif
-#if __has_include(<starpu_task_util.h>)
 #include <starpu_task_util.h>
-#endif
-#if __has_include(<starpu_scheduler.h>)
 #include <starpu_scheduler.h>
-#endif
-#if __has_include(<starpu_sched_ctx.h>)
 #include <starpu_sched_ctx.h>
-#endif
 #include <starpu_rand.h>
 #if __has_include(<starpu_opencl.h>)
 #include <starpu_opencl.h>
@@ -75,9 +65,6 @@ struct starpu_sched_policy;
 #include <starpu_fxt.h>
 #endif
 #include <starpu_init.h>
-#if __has_include(<starpu_deprecated_api.h>)
-#include <starpu_deprecated_api.h>
-#endif
 /* clang-format on */
 
 #endif

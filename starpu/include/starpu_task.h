@@ -56,6 +56,7 @@ struct starpu_codelet {
   char hip_flags[STARPU_MAXIMPLEMENTATIONS];
   starpu_opencl_func_t opencl_funcs[STARPU_MAXIMPLEMENTATIONS];
   char opencl_flags[STARPU_MAXIMPLEMENTATIONS];
+  starpu_cpu_func_t max_fpga_funcs[STARPU_MAXIMPLEMENTATIONS];
   const char* cpu_funcs_name[STARPU_MAXIMPLEMENTATIONS];
 
   int nbuffers;
@@ -75,7 +76,7 @@ struct starpu_codelet {
   int checked; /* The library's. */
 };
 
-/* Does nothing with any number of handles, on no worker. */
+/* Does nothing, on any worker. */
 extern struct starpu_codelet starpu_codelet_nop;
 
 struct starpu_data_descr {
@@ -236,7 +237,6 @@ int starpu_task_wait_for_n_submitted(unsigned n);
 int starpu_task_wait_for_n_submitted_in_ctx(unsigned sched_ctx_id, unsigned n);
 int starpu_task_wait_for_no_ready(void);
 int starpu_task_nsubmitted(void);
-int starpu_task_nready(void);
 
 /* Above the maximum, submitting waits until the minimum is reached. */
 void starpu_set_limit_min_submitted_tasks(int limit_min);

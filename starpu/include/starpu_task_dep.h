@@ -21,8 +21,8 @@ void starpu_task_declare_end_deps(struct starpu_task* task, unsigned ndeps, ...)
 void starpu_task_end_dep_add(struct starpu_task* task, int nb_deps);
 void starpu_task_end_dep_release(struct starpu_task* task);
 
-/* These list the tasks that were declared to follow. The second looks through those that have no
- * kernel. */
+/* These list the tasks that follow directly, by declaration or by data. The second leaves out those
+ * that have no kernel or are tied to a worker. */
 int starpu_task_get_task_succs(struct starpu_task* task, unsigned ndeps,
                                struct starpu_task* task_array[]);
 int starpu_task_get_task_scheduled_succs(struct starpu_task* task, unsigned ndeps,

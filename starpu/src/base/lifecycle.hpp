@@ -8,8 +8,9 @@ namespace plait::starpu {
 
 /// A family's share of starting and stopping. Any of the functions may be null.
 struct Lifecycle {
-  /// Families start in this order, and stop in reverse. CPU workers are numbered after `devices`.
-  enum class Stage { devices, data, models, tasks };
+  /// Families start in this order, and stop in reverse. CPU workers are numbered after `devices`,
+  /// and tasks can be submitted from `last` on.
+  enum class Stage { devices, data, models, tasks, last };
 
   Stage stage;
   /// Before the runtime exists.

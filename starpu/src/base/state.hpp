@@ -42,6 +42,8 @@ struct State {
   std::vector<WorkerInfo> workers;  ///< Devices, then CPU workers. Fixed once started.
   int first_cpu = 0;
   std::array<DeviceKind, STARPU_OPENCL_WORKER + 1> kinds;  ///< By type of worker.
+  /// For a layer above: how many unfinished tasks of the core no wait for all tasks waits for.
+  std::uint64_t (*unawaited)() = nullptr;
 };
 
 /// Null while the runtime is not started.

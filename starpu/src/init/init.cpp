@@ -6,6 +6,7 @@
 #include "base/lifecycle.hpp"
 #include "base/settings.hpp"
 #include "init/conf.hpp"
+#include "tasks/waits.hpp"
 
 namespace plait::starpu {
 namespace {
@@ -101,7 +102,7 @@ void starpu_shutdown() {
   if (--init_calls != 0) return;
   require_may_block(__func__);
   guarded(__func__, [&] {
-    running.runtime.drain();
+    finish_for_shutdown(running);
     is_up = 0;
     stop(families());
   });

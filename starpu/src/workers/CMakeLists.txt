@@ -1,1 +1,1 @@
-target_sources(plait-starpu PRIVATE queries.cpp types.cpp)
+target_sources(plait-starpu PRIVATE binding.cpp each.cpp gangs.cpp queries.cpp types.cpp)

@@ -4,7 +4,7 @@
 
 namespace plait::starpu {
 
-/// The id of the worker for which this thread runs a kernel or a callback, or -1.
+/// The id of the worker that this thread stands for. At -1, a CPU worker stands for itself.
 [[gnu::visibility("hidden")]] extern constinit thread_local int acting_worker;
 
 class ActingAs {

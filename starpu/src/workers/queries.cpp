@@ -44,7 +44,12 @@ unsigned starpu_hip_worker_get_count() { return count_of(STARPU_HIP_WORKER); }
 unsigned starpu_mpi_ms_worker_get_count() { return count_of(STARPU_MPI_MS_WORKER); }
 unsigned starpu_tcpip_ms_worker_get_count() { return count_of(STARPU_TCPIP_MS_WORKER); }
 
-int starpu_worker_get_id() { return acting_worker; }
+int starpu_worker_get_id() {
+  if (acting_worker >= 0 || started == nullptr) return acting_worker;
+  const int cpu = started->runtime.this_worker();
+  const int id = started->first_cpu + cpu;
+  return cpu >= 0 && id < static_cast<int>(started->workers.size()) ? id : -1;
+}
 
 unsigned starpu_worker_get_id_check() {
   const int id = starpu_worker_get_id();

@@ -1,0 +1,1 @@
+target_sources(plait-starpu PRIVATE bundles.cpp explicit.cpp graph.cpp tags.cpp)

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <starpu.h>
+
+#include <atomic>
+#include <span>
+#include <string>
+
+namespace plait::starpu {
+
+using Functions = std::span<const starpu_cpu_func_t, STARPU_MAXIMPLEMENTATIONS>;
+
+/// For a CPU, CUDA or OpenCL worker.
+inline Functions functions_of(const starpu_codelet& cl, starpu_worker_archtype type) {
+  return type == STARPU_CPU_WORKER    ? cl.cpu_funcs
+         : type == STARPU_CUDA_WORKER ? cl.cuda_funcs
+                                      : cl.opencl_funcs;
+}
+
+/// Returns STARPU_MAXIMPLEMENTATIONS if there is none.
+inline unsigned first_implementation(const starpu_codelet& cl, starpu_worker_archtype type) {
+  const Functions functions = functions_of(cl, type);
+  unsigned index = 0;
+  while (index < functions.size() && functions[index] == nullptr) ++index;
+  return index;
+}
+
+/// The bits of `where` for which the codelet has a function.
+inline unsigned implemented_in(const starpu_codelet& cl, unsigned where) {
+  unsigned kinds = 0;
+  for (const auto type : {STARPU_CPU_WORKER, STARPU_CUDA_WORKER, STARPU_OPENCL_WORKER}) {
+    const auto bit = static_cast<unsigned>(STARPU_WORKER_TO_MASK(type));
+    if ((where & bit) != 0 && first_implementation(cl, type) < STARPU_MAXIMPLEMENTATIONS)
+      kinds |= bit;
+  }
+  return kinds;
+}
+
+void complete_once(starpu_codelet& cl);
+
+/// Moves the single functions into the arrays, and derives a `where` of zero from those.
+inline void complete(starpu_codelet& cl) {
+  if (std::atomic_ref(cl.checked).load(std::memory_order_acquire) == 0) [[unlikely]]
+    complete_once(cl);
+}
+
+void fix_mode(const char* call, starpu_codelet& cl, std::size_t index, int mode);
+
+/// Checks a mode against that of a codelet which fixes them, or fills that in.
+inline void agree_on_mode(const char* call, starpu_codelet& cl, std::size_t index, int mode) {
+  if (STARPU_CODELET_GET_MODE(&cl, index) != mode) [[unlikely]]
+    fix_mode(call, cl, index, mode);
+}
+
+/// Whether its tasks have modes of their own.
+inline bool leaves_modes_open(const starpu_codelet& cl) {
+  return cl.nbuffers < 0 || (cl.nbuffers > STARPU_NMAXBUFS && cl.dyn_modes == nullptr);
+}
+
+/// Its model's symbol, else its own name, else null.
+inline const char* name_of(const starpu_codelet& cl) {
+  return cl.model != nullptr && cl.model->symbol != nullptr ? cl.model->symbol : cl.name;
+}
+
+/// For messages: "codelet 'name'".
+std::string describe(const starpu_codelet* cl);
+
+/// Whether tasks count themselves in `per_worker_stats`, whose cache lines all workers share.
+[[gnu::visibility("hidden")]] extern bool counts_runs;
+
+}  // namespace plait::starpu

@@ -1,0 +1,51 @@
+// The last step of every submission: into the core.
+#pragma once
+
+#include <span>
+
+#include "base/state.hpp"
+#include "data/access.hpp"
+#include "tasks/closure.hpp"
+#include "tasks/codelet.hpp"
+
+namespace plait::starpu {
+
+/// What the core calls the kernel. It keeps timings by that name.
+class KernelName {
+ public:
+  /// Only tasks that may run on a device need one, and copying it would cost the others.
+  KernelName(const starpu_codelet* cl, unsigned where) {
+    if ((where & ~STARPU_CPU) != 0) [[unlikely]]
+      find(*cl);
+  }
+  KernelName(const KernelName&) = delete;
+  KernelName& operator=(const KernelName&) = delete;
+
+  std::string_view text;
+
+ private:
+  void find(const starpu_codelet& cl);
+
+  std::array<char, 24> made_;
+};
+
+inline int plan_mode(const starpu_codelet& cl) {
+  return (cl.flags & STARPU_CODELET_NOPLANS) != 0 ? STARPU_NOPLAN : 0;
+}
+
+[[noreturn]] void refuse(const char* call, const starpu_codelet* cl, const std::exception& error);
+
+/// A task with a job may have ended, and be gone, by the time that this returns.
+inline void enter(const char* call, Closure& closure, unsigned where, std::span<detail::Use> uses,
+                  const TaskOptions* options) {
+  const KernelName name(closure.cl, where);
+  try {
+    detail::submit(started->runtime,
+                   {&type_for(closure, where), &closure, uses, name.text, options});
+    if (closure.needs_care) follow_up();
+  } catch (const std::exception& error) {
+    refuse(call, closure.cl, error);
+  }
+}
+
+}  // namespace plait::starpu

@@ -1,0 +1,203 @@
+#include "tasks/kernel.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/memory.hpp"
+#include "base/state.hpp"
+#include "data/access.hpp"
+#include "runtime/core.hpp"
+#include "tasks/codelet.hpp"
+#include "tasks/job.hpp"
+#include "tasks/route.hpp"
+#include "tasks/waits.hpp"
+#include "workers/gangs.hpp"
+#include "workers/identity.hpp"
+
+namespace plait::starpu {
+namespace {
+
+constexpr const char* a_kernel = "a kernel";
+
+void** buffers_of(const Closure& closure, void* const* views, starpu_worker_archtype type,
+                  void* context) {
+  if (!closure.needs_care && type != STARPU_OPENCL_WORKER) return const_cast<void**>(views);
+  return buffers_for(views, closure.buffer_count, starpu_worker_get_local_memory_node(), context);
+}
+
+int flags_of(const starpu_codelet& cl, starpu_worker_archtype type, unsigned implementation) {
+  return (type == STARPU_CUDA_WORKER ? cl.cuda_flags : cl.opencl_flags)[implementation];
+}
+
+/// Returns the index of the function that it has called.
+[[gnu::always_inline]] inline unsigned run_bare(Closure& closure, void* const* views,
+                                                starpu_worker_archtype type, void* context) {
+  const unsigned implementation = first_implementation(*closure.cl, type);
+  Frame frame(nullptr, &closure);
+  guarded(a_kernel, [&] {
+    frame.buffers = buffers_of(closure, views, type, context);
+    functions_of(*closure.cl, type)[implementation](frame.buffers, closure.kernel_argument());
+  });
+  if (closure.frees_argument) std::free(closure.argument);
+  return implementation;
+}
+
+bool is_bare(const Closure& closure) {
+  return closure.job == nullptr && !is_dropping.load(std::memory_order_relaxed);
+}
+
+/// Returns whether the kernel is to run.
+bool take_up(Closure& closure) {
+  if (closure.job == nullptr) return false;
+  detail::Executor::running().flags |= detail::attended;
+  return begin_run(closure);
+}
+
+[[gnu::noinline]] void run_job_on_cpu(Closure& closure, void* const* views) {
+  if (!take_up(closure) || run_as_gang(closure, views)) return;
+  KernelCall kernel{closure};
+  kernel.prepare(views);
+  kernel.call();
+  kernel.conclude();
+}
+
+void run_on_cpu(void* erased, void* const* views) {
+  auto& closure = *static_cast<Closure*>(erased);
+  if (is_bare(closure)) [[likely]]
+    run_bare(closure, views, STARPU_CPU_WORKER, nullptr);
+  else
+    run_job_on_cpu(closure, views);
+}
+
+void run_on_device(starpu_worker_archtype type, Closure& closure, void* const* views,
+                   void* context) {
+  const DeviceKind& kind = started->kinds[type];
+  const ActingAs acting(kind.enter(context));
+  if (is_bare(closure)) {
+    kind.leave(context, flags_of(*closure.cl, type, run_bare(closure, views, type, context)));
+  } else if (take_up(closure)) {
+    const Job& job = *closure.job;
+    // A kernel is timed from the host, so the queue must be empty on both sides of it.
+    if (job.is_observed) {
+      kind.leave(context, 0);
+      kind.enter(context);
+    }
+    KernelCall kernel{closure, type, context};
+    kernel.prepare(views);
+    kernel.call();
+    kind.leave(context, job.is_observed ? 0 : flags_of(*job.task->cl, type, job.implementation));
+    kernel.conclude();
+  } else {
+    kind.leave(context, 0);
+  }
+  const Job* const job = closure.job;
+  if (job != nullptr && !job->is_void &&
+      (job->task->epilogue_callback_func != nullptr || job->keeps > 1))
+    detail::Executor::running().flags |= detail::withheld;
+}
+
+template <starpu_worker_archtype Type>
+constexpr detail::DeviceEntry entry_on{
+    []() -> const Backend& { return *started->kinds[Type].backend; },
+    [](void* closure, void* const* views, void* context) {
+      run_on_device(Type, *static_cast<Closure*>(closure), views, context);
+    }};
+constexpr std::array device_entries{entry_on<STARPU_CUDA_WORKER>, entry_on<STARPU_OPENCL_WORKER>};
+
+detail::Attendant& attendant_of(void* closure) { return *static_cast<Closure*>(closure)->job; }
+
+/// The core skips a task whose data or device has failed. Whoever waits for its job would hang.
+void require_run(void* closure) {
+  if (static_cast<Closure*>(closure)->has_begun) return;
+  const auto error = started->core.executor.failures.error();
+  misuse("a task could not run", error ? error->what() : "it was cancelled");
+}
+
+template <std::size_t Row>
+constexpr std::array<detail::TaskType, 8> types_of_row() {
+  constexpr bool has_job = Row == value_rooms.size();
+  constexpr std::size_t size = sizeof(Closure) + value_rooms[has_job ? 0 : Row];
+  std::array<detail::TaskType, 8> types;
+  for (unsigned kinds = 0; kinds < types.size(); ++kinds) {
+    const std::size_t first = (kinds << 1 & STARPU_CUDA) != 0 ? 0 : 1;
+    const std::size_t end = (kinds << 1 & STARPU_OPENCL) != 0 ? 2 : 1;
+    types[kinds] = {.run = (kinds << 1 & STARPU_CPU) != 0 ? run_on_cpu : nullptr,
+                    .move = [](void* to, void* from) { std::memcpy(to, from, size); },
+                    .destroy = has_job ? require_run : nullptr,
+                    .size = size,
+                    .devices = std::span(device_entries).subspan(first, end - first),
+                    .attendant = attendant_of};
+  }
+  return types;
+}
+
+}  // namespace
+
+constinit const TaskTypes task_types{types_of_row<0>(), types_of_row<1>(), types_of_row<2>(),
+                                     types_of_row<3>(), types_of_row<4>()};
+
+constinit thread_local Frame* Frame::current = nullptr;
+
+void call_back(Job& job, int worker, void (*function)(void*), void* argument) {
+  if (function == nullptr || is_dropping) return;
+  const Frame frame(&job, nullptr);
+  const ActingAs acting(worker);
+  const MustNotBlock in_callback;
+  guarded("a callback", [&] { function(argument); });
+}
+
+bool begin_run(Closure& closure) {
+  Job& job = *closure.job;
+  closure.has_begun = true;
+  job.worker = starpu_worker_get_id();
+  if (job.is_void || is_dropping) return false;
+  starpu_task& task = *job.task;
+  task.status = STARPU_TASK_RUNNING;
+  call_back(job, job.worker, task.prologue_callback_func, task.prologue_callback_arg);
+  if (!has_kernel(task)) return false;
+  call_back(job, job.worker, task.prologue_callback_pop_func, task.prologue_callback_pop_arg);
+  return true;
+}
+
+void KernelCall::prepare(void* const* views) {
+  Job& job = *closure.job;
+  starpu_task& task = *job.task;
+  complete(*task.cl);
+  if (!job.has_chosen_implementation)
+    job.implementation = implementation_for(task, type, job.worker).value_or(0);
+  if (functions_of(*task.cl, type)[job.implementation] == nullptr)
+    misuse(a_kernel, describe(task.cl) + " no longer has a function for its worker");
+
+  const std::size_t count = closure.buffer_count;
+  if (count > STARPU_NMAXBUFS || task.dyn_handles != nullptr)
+    task.dyn_interfaces = reallocate(task.dyn_interfaces, count);
+  buffers = task.dyn_interfaces != nullptr ? task.dyn_interfaces : task.interfaces;
+  if (job.is_retry) {
+    // The task that it stands in for has brought the data to the host.
+    for (std::size_t i = 0; i < count; ++i) buffers[i] = STARPU_TASK_GET_HANDLE(&task, i)->node;
+    views = buffers;
+  }
+  void** const given = guarded(a_kernel, [&] { return buffers_of(closure, views, type, context); });
+  if (given != buffers) std::copy_n(given, count, buffers);
+  if (job.is_observed) job.observation.kernel_begins(task, job.worker);
+}
+
+void KernelCall::call(const Gang* gang, int rank) const {
+  Job& job = *closure.job;
+  Frame frame(&job, &closure);
+  frame.gang = gang;
+  frame.rank = rank;
+  const auto function = functions_of(*job.task->cl, type)[job.implementation];
+  guarded(a_kernel, [&] { function(buffers, job.task->cl_arg); });
+}
+
+void KernelCall::conclude() const {
+  Job& job = *closure.job;
+  if (job.is_observed) job.observation.kernel_ends(*job.task, job.worker, job.implementation);
+  if (counts_runs)
+    std::atomic_ref(job.task->cl->per_worker_stats[job.worker])
+        .fetch_add(1, std::memory_order_relaxed);
+}
+
+}  // namespace plait::starpu

@@ -1,0 +1,172 @@
+// Submitting a task that has a starpu_task.
+#include <charconv>
+#include <thread>
+
+#include "base/small_list.hpp"
+#include "contexts/context.hpp"
+#include "deps/bundles.hpp"
+#include "tasks/enter.hpp"
+#include "tasks/job.hpp"
+#include "tasks/route.hpp"
+#include "tasks/waits.hpp"
+
+namespace plait::starpu {
+namespace {
+
+void check(const char* call, starpu_task& task) {
+  if (task.magic != task_magic)
+    misuse(call, "the task must come from starpu_task_create or starpu_task_init");
+  if (task.synchronous != 0) require_may_block(call);
+  if (task.regenerate != 0 && (task.detach == 0 || task.destroy != 0 || task.synchronous != 0))
+    misuse(call,
+           "a task that regenerates must be detached, and have no `destroy` or `synchronous`");
+  if (task.workerorder != 0 && task.execute_on_a_specific_worker == 0)
+    misuse(call, "a task with a worker order must be tied to a worker");
+  if (task.cl == nullptr) return;
+  // The tries use the data where this task has it.
+  if (task.prologue_callback_func == starpu_task_ft_prologue) task.where = STARPU_CPU;
+  complete(*task.cl);
+  const unsigned count = STARPU_TASK_GET_NBUFFERS(&task);
+  if (count > STARPU_NMAXBUFS &&
+      (task.dyn_handles == nullptr || (task.dyn_modes == nullptr && leaves_modes_open(*task.cl))))
+    misuse(call, describe(task.cl) + " has " + std::to_string(count) +
+                     " buffers; more than STARPU_NMAXBUFS need dyn_handles and dyn_modes");
+}
+
+/// Takes the job for a new run.
+void claim(const char* call, Job& job) {
+  if (job.submissions != 0 && !job.is_shared) job.is_shared = true;
+  for (;; std::this_thread::yield()) {
+    const GraphLock lock(job.is_shared);
+    if (job.stage == Job::Stage::submitted)
+      misuse(call, "the task has been submitted already and has not ended");
+    // The program has seen a successor run, and the last run is about to complete.
+    if (job.stage == Job::Stage::ending) continue;
+    job.stage = Job::Stage::submitted;
+    job.is_finished.store(false, std::memory_order_relaxed);
+    ++job.open_runs;
+    return;
+  }
+}
+
+/// Returns the task that the run must wait for, if any.
+Task admit(const char* call, Job& job) {
+  starpu_task& task = *job.task;
+  const GraphLock lock(job.is_shared);
+  const bool repeats = job.submissions++ != 0;
+  task.status = STARPU_TASK_BLOCKED;
+  if (!job.is_shared) return {};
+
+  job.vertex.done = false;
+  attach_tag(job);
+  if (job.tag && (repeats || task.regenerate != 0 || job.tag->vertex.unmet != 0))
+    job.tag->vertex.done = false;
+  if (task.workerorder != 0 && !repeats) {
+    job.turn = turn_of(call, task.workerid, task.workerorder);
+    job.turn->vertex.job = &job;
+  } else if (job.turn) {
+    std::exchange(job.turn, nullptr)->vertex.job = nullptr;
+  }
+  GraphLock::admit(job);
+  if (!job.gate) return {};
+  task.status = job.vertex.unmet != 0 ? STARPU_TASK_BLOCKED_ON_TASK : STARPU_TASK_BLOCKED_ON_TAG;
+  return job.gate.task();
+}
+
+void list_uses(const char* call, starpu_task& task, bool ordered, Closure& closure,
+               SmallList<detail::Use>& uses) {
+  ordered = ordered && task.sequential_consistency != 0;
+  const unsigned char* const each = task.handles_sequential_consistency;
+  for (std::uint32_t i = 0; i < closure.buffer_count; ++i)
+    uses.push(use_of(call, STARPU_TASK_GET_HANDLE(&task, i),
+                     STARPU_TASK_GET_MODE(&task, i) | plan_mode(*task.cl),
+                     ordered && (each == nullptr || each[i] != 0), closure.needs_care));
+}
+
+void start_run(const char* call, Job& job, Context& context, const Route& route, bool ordered) {
+  starpu_task& task = *job.task;
+  job.gang = route.gang;
+  job.context = join(context);
+  job.is_observed = is_observed(task.cl);
+  if (job.is_observed) job.observation.submitted(task);
+
+  Closure closure{.job = &job,
+                  .buffer_count = task.cl != nullptr ? STARPU_TASK_GET_NBUFFERS(&task) : 0,
+                  .needs_care = job.is_retry,
+                  .cl = task.cl};
+  SmallList<detail::Use> uses;
+  if (!job.is_retry) guarded(call, [&] { list_uses(call, task, ordered, closure, uses); });
+  TaskOptions options{.priority = task.priority, .on = route.place};
+  if (task.bundle != nullptr) options.group = task.bundle->group;
+
+  // From here on another thread may give the task up.
+  if (const Task gate = admit(call, job); gate.id != 0) options.after.push_back(gate);
+  enter(call, closure, route.where, uses.all(), &options);
+}
+
+std::optional<Route> route_if_any(const char* call, starpu_task& task, Context& context) {
+  return has_kernel(task) ? route_of(call, task, context) : Route{};
+}
+
+}  // namespace
+
+void KernelName::find(const starpu_codelet& cl) {
+  if (const char* given = name_of(cl)) {
+    text = given;
+    return;
+  }
+  made_[0] = '@';
+  const auto address = reinterpret_cast<std::uintptr_t>(&cl);
+  text = {made_.data(), std::to_chars(&made_[1], made_.end(), address, 16).ptr};
+}
+
+void refuse(const char* call, const starpu_codelet* cl, const std::exception& error) {
+  misuse(call, describe(cl) + ": " + error.what());
+}
+
+int submit(const char* call, starpu_task& task, bool ordered) {
+  state(call);
+  check(call, task);
+  if (task.sched_ctx == no_context) task.sched_ctx = current_context_or_first();
+  Context& own = context(call, task.sched_ctx);
+  const std::optional<Route> route = route_if_any(call, task, own);
+  if (!route) return -ENODEV;
+  respect_limit();
+
+  if (task.where == -1 && task.cl != nullptr)
+    task.where = static_cast<std::int32_t>(task.cl->where);
+  const bool waits = task.synchronous != 0;
+  if (waits) task.detach = 0;
+  Job& job = job_of(task);
+  if (!job.is_shared && (!destroys_itself(task) || task.use_tag != 0 || task.workerorder != 0))
+    job.is_shared = true;
+  claim(call, job);
+  start_run(call, job, own, *route, ordered);
+  if (waits) wait_for(call, task);
+  return 0;
+}
+
+void regenerate(Job& job) {
+  constexpr const char* call = "regenerating a task";
+  check(call, *job.task);
+  Context& own = context(call, job.task->sched_ctx);
+  const std::optional<Route> route = route_if_any(call, *job.task, own);
+  if (!route) misuse(call, "no worker can run it any more");
+  start_run(call, job, own, *route, false);
+}
+
+}  // namespace plait::starpu
+
+using namespace plait::starpu;
+
+int starpu_task_submit(starpu_task* task) {
+  if (task == nullptr) misuse(__func__, "the task is null");
+  return submit(__func__, *task);
+}
+
+int starpu_task_submit_nodeps(starpu_task* task) { return submit(__func__, *task, false); }
+
+int starpu_task_submit_to_ctx(starpu_task* task, unsigned sched_ctx_id) {
+  task->sched_ctx = sched_ctx_id;
+  return submit(__func__, *task);
+}

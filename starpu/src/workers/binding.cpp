@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <sstream>
+#include <vector>
+
+#include "base/cpu_count.hpp"
+#include "base/environment.hpp"
+#include "base/lifecycle.hpp"
+
+namespace plait::starpu {
+namespace {
+
+struct Binding {
+  detail::CpuMask at_start{};
+  std::vector<int> cpus;  ///< The system's number for each id.
+  std::vector<int> of_worker;
+  bool is_chosen = false;
+  bool is_forbidden = false;
+
+  std::mutex mutex;
+  std::vector<bool> active;  ///< By id: a thread computes there.
+  int passive = -1;          ///< The CPU that other threads share.
+};
+
+Binding& binding() {
+  static auto& all = *new Binding;
+  return all;
+}
+
+/// Numbers and ranges, as in "0 2 4-7".
+std::vector<int> ids_from(const char* variable) {
+  const char* const value = std::getenv(variable);
+  std::string text = value != nullptr ? value : "";
+  std::ranges::replace(text, ',', ' ');
+  std::istringstream words(text);
+  std::vector<int> ids;
+  for (std::string word; words >> word;) {
+    int first = 0;
+    int last = 0;
+    char rest = 0;
+    const int fields = std::sscanf(word.c_str(), "%5d-%5d%c", &first, &last, &rest);
+    if (fields == 1) last = first;
+    if ((fields != 1 && fields != 2) || first < 0 || last < first)
+      misuse(variable, "'" + word + "' is no CPU and no range of CPUs");
+    while (first <= last) ids.push_back(first++);
+  }
+  return ids;
+}
+
+void bind_to(const detail::CpuMask& mask) {
+  if (!binding().is_forbidden && sched_setaffinity(0, sizeof mask, mask.data()) != 0)
+    warn("binding a thread", "the system refuses");
+}
+
+void start(State& state) {
+  Binding& own = binding();
+  own.at_start = detail::allowed_cpus();
+  own.cpus.clear();
+  for (int cpu = 0; cpu < static_cast<int>(sizeof own.at_start * CHAR_BIT); ++cpu)
+    if (CPU_ISSET_S(cpu, sizeof own.at_start, own.at_start.data())) own.cpus.push_back(cpu);
+
+  std::vector<int> chosen = ids_from("STARPU_WORKERS_CPUID");
+  if (chosen.empty()) chosen = ids_from("STARPU_WORKERS_COREID");
+  if (chosen.empty() && state.conf.use_explicit_workers_bindid != 0)
+    chosen.assign(state.conf.workers_bindid, state.conf.workers_bindid + state.workers.size());
+  own.is_forbidden = number_from("STARPU_WORKERS_NOBIND").value_or(0) != 0;
+  own.is_chosen = !chosen.empty() && !own.is_forbidden;
+  own.of_worker.clear();
+  own.active.assign(own.cpus.size(), false);
+  own.passive = -1;
+  for (const WorkerInfo& info : state.workers) {
+    const int id = !chosen.empty() ? chosen[own.of_worker.size() % chosen.size()]
+                                   : info.devid % static_cast<int>(own.cpus.size());
+    own.of_worker.push_back(id);
+    if (info.type == STARPU_CPU_WORKER) own.active[id % own.cpus.size()] = true;
+  }
+  if (own.is_chosen)
+    starpu_execute_on_each_worker(
+        [](void*) { starpu_bind_thread_on_worker(starpu_worker_get_id_check()); }, nullptr,
+        STARPU_CPU);
+  if (number_from("STARPU_DISPLAY_BINDINGS").value_or(0) != 0) starpu_display_bindings();
+}
+
+const Enlisted family{{.stage = Lifecycle::Stage::last, .start = start}};
+
+}  // namespace
+}  // namespace plait::starpu
+
+using namespace plait::starpu;
+
+int starpu_worker_get_bindid(int workerid) {
+  worker(__func__, workerid);
+  return binding().of_worker[workerid];
+}
+
+int starpu_cpu_os_index(int cpuid) {
+  state(__func__);
+  if (cpuid < 0) misuse(__func__, "no CPU has a negative id");
+  return binding().cpus[cpuid % binding().cpus.size()];
+}
+
+int starpu_get_pu_os_index(unsigned logical_index) {
+  return starpu_cpu_os_index(static_cast<int>(logical_index));
+}
+
+void starpu_display_bindings() {
+  int id = 0;
+  for (const WorkerInfo& info : state(__func__).workers) {
+    const int cpu = starpu_cpu_os_index(starpu_worker_get_bindid(id++));
+    if (binding().is_chosen && info.type == STARPU_CPU_WORKER)
+      std::printf("%s: bound to the system's CPU %d\n", info.name.c_str(), cpu);
+    else
+      std::printf("%s: not bound\n", info.name.c_str());
+  }
+}
+
+unsigned starpu_get_next_bindid(unsigned flags, unsigned* preferred, unsigned npreferred) {
+  state(__func__);
+  Binding& own = binding();
+  const std::lock_guard lock(own.mutex);
+  const bool is_active = (flags & STARPU_THREAD_ACTIVE) != 0;
+  if (!is_active && own.passive >= 0) return static_cast<unsigned>(own.passive);
+  const auto is_free = [&](unsigned cpu) {
+    return cpu < own.active.size() && !own.active[cpu] && static_cast<int>(cpu) != own.passive;
+  };
+  int id = 0;
+  const auto last = static_cast<int>(own.active.size()) - 1;
+  while (id < last && !is_free(id)) ++id;
+  if (const unsigned* wish = std::find_if(preferred, preferred + npreferred, is_free);
+      wish != preferred + npreferred)
+    id = static_cast<int>(*wish);
+  if (is_active)
+    own.active[id] = true;
+  else
+    own.passive = id;
+  return static_cast<unsigned>(id);
+}
+
+void starpu_bind_thread_on_cpu(int cpuid) {
+  plait::detail::CpuMask mask{};
+  CPU_SET_S(starpu_cpu_os_index(cpuid), sizeof mask, mask.data());
+  bind_to(mask);
+}
+
+int starpu_bind_thread_on(int cpuid, unsigned flags, const char* /*name*/) {
+  starpu_bind_thread_on_cpu(cpuid);
+  const std::vector<int>& taken = binding().of_worker;
+  const bool is_shared = std::count(taken.begin() + started->first_cpu, taken.end(), cpuid) != 0;
+  return (flags & STARPU_THREAD_ACTIVE) != 0 && is_shared ? -1 : 0;
+}
+
+void starpu_bind_thread_on_worker(unsigned workerid) {
+  const auto id = static_cast<int>(workerid);
+  starpu_bind_thread_on_cpu(starpu_worker_get_bindid(id));
+}
+
+void starpu_bind_thread_on_main() {
+  state(__func__);
+  bind_to(binding().at_start);
+}
+
+void starpu_sched_ctx_bind_current_thread_to_cpuid(unsigned cpuid) {
+  starpu_bind_thread_on_cpu(static_cast<int>(cpuid));
+}
+
+#ifdef STARPU_HAVE_HWLOC
+hwloc_cpuset_t starpu_worker_get_hwloc_cpuset(int workerid) {
+  hwloc_cpuset_t set = hwloc_bitmap_alloc();
+  hwloc_bitmap_only(set, starpu_cpu_os_index(starpu_worker_get_bindid(workerid)));
+  return set;
+}
+
+hwloc_topology_t starpu_get_hwloc_topology() {
+  static hwloc_topology* const topology = [] {
+    hwloc_topology_t made = nullptr;
+    if (hwloc_topology_init(&made) != 0 || hwloc_topology_load(made) != 0)
+      misuse("starpu_get_hwloc_topology", "hwloc cannot read the machine");
+    return made;
+  }();
+  return topology;
+}
+#endif
