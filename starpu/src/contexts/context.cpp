@@ -29,7 +29,7 @@ std::vector<int> all_workers() {
 /// Tells the core of a change in the workers.
 void publish(Context& own) {
   std::vector<unsigned> cpus = gang_of(own.workers).cpus;
-  if (own.policy == nullptr && !cpus.empty()) cpus.resize(1);
+  if (own.policy == nullptr && !cpus.empty()) cpus.erase(cpus.begin() + 1, cpus.end());
   unsigned kinds = 0;
   for (const int id : own.workers) kinds |= STARPU_WORKER_TO_MASK(started->workers[id].type);
   own.crew->barred_devices = devices_other_than(own.workers);
