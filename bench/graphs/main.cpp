@@ -1,5 +1,6 @@
 // Runs the same task graphs through Plait and its peers.
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 #include <set>
 #include <string>
@@ -11,6 +12,7 @@
 #include "common/timing.hpp"
 #include "measure.hpp"
 #include "report.hpp"
+#include "scratch_directory.hpp"
 
 namespace bench {
 namespace {
@@ -34,6 +36,11 @@ std::vector<Contender> all_contenders() {
 #endif
 #ifdef BENCH_HAS_STARPU
       {.name = "starpu", .start = start_starpu, .brief = true},
+      {.name = "starpu-insert", .start = start_starpu_insert, .brief = true},
+#endif
+#ifdef BENCH_HAS_ADAPTER
+      {.name = "adapter", .start = start_adapter, .tuned = false},
+      {.name = "adapter-insert", .start = start_adapter_insert, .tuned = false},
 #endif
   };
 }
@@ -98,6 +105,10 @@ void compare(const std::string& name, const std::vector<Contender>& contenders,
 }
 
 void run(const Options& options) {
+  // Keeps StarPU's calibration files out of the user's home.
+  const ScratchDirectory home;
+  setenv("STARPU_HOME", home.path().c_str(), 1);
+
   const auto all = all_contenders();
   std::vector<Contender> contenders;
   for (const auto& name : options.runtimes)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "verdict.hpp"
@@ -24,6 +25,14 @@ std::string judge_cost(const Result& plait, const std::vector<Result>& results) 
                      rivals == 2 ? verdict(ratio >= target) : "needs both taskflow and openmp");
 }
 
+std::string judge_insertion(const Result& adapter, const std::vector<Result>& results) {
+  constexpr double target = 12;
+  const auto starpu = std::ranges::find(results, "starpu-insert", &Result::runtime);
+  if (starpu == results.end()) return "";
+  const double ratio = starpu->nanoseconds / adapter.nanoseconds;
+  return fmt::format("insertion {:.1f}x, target {}x: {}", ratio, target, verdict(ratio >= target));
+}
+
 std::string judge_speed_up(const Report& report, const std::string& graph,
                            const std::string& runtime, double speed_up) {
   const bool replay = runtime == "replay";
@@ -36,7 +45,7 @@ std::string judge_speed_up(const Report& report, const std::string& graph,
   return "";
 }
 
-int column_width(const Report& report) { return report.work_ns == 0 ? 13 : 25; }
+int column_width(const Report& report) { return report.work_ns == 0 ? 15 : 25; }
 
 }  // namespace
 
@@ -57,6 +66,8 @@ void Report::print_graph(const std::string& graph, double serial_nanoseconds,
     if (work_ns != 0) text += fmt::format(" {:5.2f}x {:3.0f}%", speed_up, 100 * speed_up / cores);
     fmt::print("{:>{}}", text, column_width(*this));
     if (work_ns == 0 && result.runtime == "plait") judgement = judge_cost(result, results);
+    if (work_ns == 0 && result.runtime == "adapter-insert")
+      judgement += (judgement.empty() ? "" : "; ") + judge_insertion(result, results);
     judgement += judge_speed_up(*this, graph, result.runtime, speed_up);
   }
   fmt::print("{}{}\n", judgement.empty() ? "" : "  ", judgement);

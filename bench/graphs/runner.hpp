@@ -45,5 +45,11 @@ Start start_replay;
 Start start_openmp;
 Start start_taskflow;
 Start start_starpu;
+Start start_starpu_insert;
+Start start_adapter;
+Start start_adapter_insert;
+
+/// What a module exports that runs the graphs through StarPU's API.
+extern "C" Runner* start_starpu_probe(const Setup& setup, bool inserts);
 
 }  // namespace bench
