@@ -67,4 +67,5 @@ plait_add_tests(plait-source-tests
   CUDA_SOURCES source/toolkit_test.cpp source/per_index.cu
   OPENCL_SOURCES opencl/opencl_test.cpp)
 
+add_subdirectory(mpi)
 add_subdirectory(must_not_compile)

@@ -39,28 +39,34 @@ std::ostream& operator<<(std::ostream& out, const Piece& piece) {
              << piece.model.rows << ',' << first / piece.model.ld << '+' << piece.model.cols << ']';
 }
 
-Family::Family(Runtime& runtime, Random& random, Kind kind) : random_(&random) {
+Family::Family(Runtime& runtime, Random& random, Kind kind, const Registrar& registrar)
+    : random_(&random) {
   enum Shape : std::uint8_t { variable, vector, matrix };
-  const Shape shape =
-      kind == Kind::tally ? variable : random.among({variable, vector, vector, matrix, matrix});
-  const bool owned = kind == Kind::any && random.one_in(3);
-  const std::size_t rows = shape == variable ? 1 : random.between(1, shape == vector ? 64 : 12);
-  const std::size_t cols = shape == matrix ? random.between(1, 10) : 1;
+  const bool large = kind == Kind::large;
+  const Shape shape = kind == Kind::tally ? variable
+                      : large             ? random.among({vector, matrix})
+                              : random.among({variable, vector, vector, matrix, matrix});
+  const bool owned = kind != Kind::tally && random.one_in(3);
+  const std::size_t most_rows = shape == vector ? (large ? 4000 : 64) : (large ? 200 : 12);
+  const std::size_t rows = shape == variable ? 1 : random.between(1, most_rows);
+  const std::size_t cols = shape == matrix ? random.between(1, large ? 30 : 10) : 1;
   const std::size_t ld = rows + random.below(3);
 
   model_.resize(ld * cols);
   for (Word& word : model_) word = random.word();
   states_.assign(model_.size(), State::valid);
+  is_elsewhere_.resize(model_.size());
   if (!owned) buffer_ = model_;
 
+  const auto adopt = [&](auto view) { return registrar ? registrar(view) : runtime.data(view); };
   AnyData data;
   if (shape == variable) {
     data = owned ? runtime.variable<Word>() : runtime.data(buffer_[0]);
   } else if (shape == vector) {
-    data = owned ? runtime.vector<Word>(rows) : runtime.data(std::span(buffer_).first(rows));
+    data = owned ? runtime.vector<Word>(rows) : adopt(std::span(buffer_).first(rows));
   } else {
     data = owned ? runtime.matrix<Word>(rows, cols)
-                 : runtime.data(MatrixView(buffer_.data(), rows, cols, ld));
+                 : adopt(MatrixView(buffer_.data(), rows, cols, ld));
   }
   const auto combine = [](Word a, Word b) { return a + b - identity; };
   std::visit([&](const auto& handle) { handle.reduce_with(identity, combine); }, data);
@@ -80,6 +86,17 @@ bool Family::in_focus(const Piece& piece) const { return !focus_ || piece.cut ==
 
 std::size_t Family::index_of(const Piece& piece, std::size_t i, std::size_t j) const {
   return static_cast<std::size_t>(&piece.model(i, j) - model_.data());
+}
+
+void Family::for_each_index(const Piece& piece,
+                            const std::function<void(std::size_t)>& visit) const {
+  for (std::size_t j = 0; j < piece.model.cols; ++j)
+    for (std::size_t i = 0; i < piece.model.rows; ++i) visit(index_of(piece, i, j));
+}
+
+bool Family::is_blank() const {
+  return static_cast<std::size_t>(std::ranges::count(states_, State::unwritten)) ==
+         whole().model.rows * whole().model.cols;
 }
 
 State Family::state(const Piece& piece) const {
@@ -128,9 +145,8 @@ void Family::note(const Piece& piece, Mode mode, bool succeeds) {
   }
 }
 
-void Family::forget_poison() {
-  std::ranges::replace(states_, State::poisoned,
-                       buffer_.empty() ? State::unwritten : State::unspecified);
+void Family::forget_poison(State then) {
+  std::ranges::replace(states_, State::poisoned, buffer_.empty() ? then : State::unspecified);
 }
 
 void Family::hand_back() {
@@ -220,9 +236,15 @@ void Family::drop_all() {
   }
 }
 
+void Family::keep_to(const std::function<bool(const Piece&)>& is_here) {
+  for_each_index(whole(), [&](std::size_t i) { is_elsewhere_[i] = true; });
+  for (const auto& piece : pieces_)
+    if (is_here(*piece)) for_each_index(*piece, [&](std::size_t i) { is_elsewhere_[i] = false; });
+}
+
 void Family::check_buffer() const {
   for (std::size_t i = 0; i < buffer_.size(); ++i)
-    if (states_[i] == State::valid && buffer_[i] != model_[i])
+    if (states_[i] == State::valid && buffer_[i] != model_[i] && !is_elsewhere_[i])
       require(false,
               (testing::Message() << "element " << i << " of " << this << " is wrong").GetString());
 }
@@ -230,6 +252,14 @@ void Family::check_buffer() const {
 void Family::change_buffer() {
   for (std::size_t i = 0; i < buffer_.size(); ++i)
     if (random_->one_in(2)) buffer_[i] = model_[i] = random_->word();
+}
+
+void Family::change_model(const Piece& piece) {
+  for_each_index(piece, [&](std::size_t i) { model_[i] = random_->word(); });
+}
+
+void Family::fill_buffer(const Piece& piece, bool correctly) {
+  for_each_index(piece, [&](std::size_t i) { buffer_[i] = correctly ? model_[i] : ~model_[i]; });
 }
 
 }  // namespace plait::test

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <ostream>
@@ -45,10 +46,18 @@ class Family {
   enum class Kind : std::uint8_t {
     any,    ///< A variable, vector or matrix, registered or owned.
     tally,  ///< A registered variable.
+    large,  ///< A vector or matrix of up to several pages.
   };
-  Family(Runtime& runtime, Random& random, Kind kind = Kind::any);
+  using View = std::variant<std::span<Word>, MatrixView<Word>>;
+  /// Takes the place of `Runtime::data` for vectors and matrices.
+  using Registrar = std::function<AnyData(View)>;
+  Family(Runtime& runtime, Random& random, Kind kind = Kind::any, const Registrar& registrar = {});
 
   [[nodiscard]] const Piece& whole() const { return *pieces_.front(); }
+  [[nodiscard]] std::span<const std::unique_ptr<Piece>> pieces() const { return pieces_; }
+  [[nodiscard]] bool is_registered() const { return !buffer_.empty(); }
+  /// Whether no part at all has been written since the data was made or invalidated.
+  [[nodiscard]] bool is_blank() const;
   const Piece& pick();
   [[nodiscard]] State state(const Piece& piece) const;
   [[nodiscard]] bool allows(const Piece& piece, Mode mode) const;
@@ -58,8 +67,8 @@ class Family {
 
   /// Enters the effect of an access on the state. It precedes the effect on the values.
   void note(const Piece& piece, Mode mode, bool succeeds);
-  /// A wait has reported the failures so far.
-  void forget_poison();
+  /// A wait has reported the failures so far. What they hit in the runtime's memory is `then`.
+  void forget_poison(State then = State::unwritten);
   /// A wait may have handed the buffer back to the program.
   void hand_back();
 
@@ -68,13 +77,21 @@ class Family {
   void invalidate();
   void drop_all();
 
-  /// These two need the buffer to be the program's.
+  /// In a cluster: from here on `check_buffer` looks only at these pieces.
+  void keep_to(const std::function<bool(const Piece&)>& is_here);
+
+  /// These need the buffer to be the program's.
   void check_buffer() const;
   void change_buffer();
+  /// Gives the piece new values in the model alone.
+  void change_model(const Piece& piece);
+  /// Makes the piece's memory equal to the model, or differ from it in every element.
+  void fill_buffer(const Piece& piece, bool correctly);
 
  private:
   [[nodiscard]] bool in_focus(const Piece& piece) const;
   [[nodiscard]] std::size_t index_of(const Piece& piece, std::size_t i, std::size_t j) const;
+  void for_each_index(const Piece& piece, const std::function<void(std::size_t)>& visit) const;
   void set_state(const Piece& piece, State state);
   void add_part(const Piece& parent, AnyData data, MatrixView<Word> model);
   void cut(const Piece& piece);
@@ -85,6 +102,7 @@ class Family {
   Values buffer_;  ///< Empty if the runtime owns the data.
   Values model_;   ///< Laid out like the buffer, with the gaps between columns.
   std::vector<State> states_;
+  std::vector<bool> is_elsewhere_;
   std::vector<std::unique_ptr<Piece>> pieces_;
   int cuts_ = 0;
   std::optional<int> focus_;

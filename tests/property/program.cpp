@@ -62,12 +62,16 @@ Program::Program(Testbed& testbed, const Style& style, std::uint64_t seed)
 
 void Program::run() {
   families_.resize(random_.between(1, 8));
-  for (auto& family : families_) family = std::make_unique<Family>(testbed_->runtime(), random_);
+  for (auto& family : families_) family = new_family();
   while (records_.size() < style_.tasks) step();
   wait_for_all(false);
   for (const auto& family : families_)
-    if (const Piece& piece = family->pick(); family->state(piece) == State::valid)
+    if (const Piece& piece = family->pick(); family->state(piece) == State::valid && may_use(piece))
       testbed_->acquire({piece.data, Mode::read}, [&](auto view) { check_value(piece, view); });
+}
+
+std::unique_ptr<Family> Program::new_family() {
+  return std::make_unique<Family>(testbed_->runtime(), random_);
 }
 
 const Piece& Program::choose_piece(const Mood& mood) {
@@ -95,7 +99,7 @@ Program::Uses Program::choose_uses(const Mood& mood, bool has_kernel) {
       return other.piece->family == &family &&
              !family.allows_together(piece, mode, *other.piece, other.mode, style_.throwing);
     };
-    if ((has_kernel || reads(mode)) && std::ranges::none_of(uses, clashes))
+    if ((has_kernel || reads(mode)) && may_use(piece) && std::ranges::none_of(uses, clashes))
       uses.push_back({&piece, mode});
   }
   return uses;
@@ -156,13 +160,14 @@ Program::Planned Program::plan(const Mood& mood) {
   Planned planned = draft(mood, records_.size());
   Job& job = planned.job;
   if (!planned.over_range) job.recipe.receipt = &receipts_[planned.index];
+  planned.at = any_rank();
 
   const std::size_t candidates = planned.index - first_unwaited_;
   while (candidates > 0 && planned.after.size() < job.recipe.witnesses.size() &&
          random_.one_in(6)) {
     const std::size_t reach = random_.one_in(2) ? candidates : std::min<std::size_t>(candidates, 4);
     const std::size_t earlier = planned.index - 1 - random_.below(reach);
-    job.recipe.witnesses.at(planned.after.size()) = &receipts_[earlier];
+    if (!style_.has_ranks) job.recipe.witnesses.at(planned.after.size()) = &receipts_[earlier];
     planned.after.push_back(earlier);
   }
 
@@ -175,6 +180,7 @@ Program::Planned Program::plan(const Mood& mood) {
                        std::ranges::any_of(planned.uses, is_poisoned);
   job.throws = style_.throwing && job.impls != Impls::none && random_.one_in(24);
   planned.prologue_throws = job.throws && planned.has_hooks && random_.one_in(2);
+  const auto hook_calls_before = expected_hook_calls_;
   if (job.throws && !skipped) {
     if (!first_failure_) first_failure_ = planned.index;
     if (planned.has_hooks) ++expected_hook_calls_[0];
@@ -186,6 +192,8 @@ Program::Planned Program::plan(const Mood& mood) {
   for (Use& use : planned.uses)
     if (!succeeds && use.mode == Mode::commute && !is_poisoned(use)) use.mode = Mode::update;
   run_in_model(planned, succeeds);
+  records_.back().hook_calls = {expected_hook_calls_[0] - hook_calls_before[0],
+                                expected_hook_calls_[1] - hook_calls_before[1]};
   return planned;
 }
 
@@ -222,7 +230,8 @@ void Program::run_in_model(const Planned& planned, bool succeeds) {
 Task Program::submit(const Planned& planned, const std::function<Task(std::size_t)>& task_at) {
   Job job = planned.job;
   const std::string name = job.throws ? name_of(planned.index) : "";
-  TaskOptions options{.name = name, .priority = planned.priority, .on = planned.on};
+  TaskOptions options{
+      .name = name, .priority = planned.priority, .on = planned.on, .at = planned.at};
   for (const std::size_t earlier : planned.after) options.after.push_back(task_at(earlier));
   if (planned.group != nullptr) options.group = *planned.group;
   if (planned.has_hooks) {
@@ -263,7 +272,13 @@ void Program::burst(std::size_t count) {
   std::vector<Planned> tasks;
   while (tasks.size() < count && records_.size() < style_.tasks) tasks.push_back(plan(mood));
   const auto task_at = [this](std::size_t index) { return records_[index].task; };
-  for (const Planned& planned : tasks) records_[planned.index].task = submit(planned, task_at);
+  for (const Planned& planned : tasks) {
+    Record& record = records_[planned.index];
+    record.task = submit(planned, task_at);
+    if (runs_here(record.task)) continue;
+    record.receipt = 0;
+    for (std::size_t k = 0; k < 2; ++k) expected_hook_calls_.at(k) -= record.hook_calls.at(k);
+  }
 }
 
 void Program::step() {
@@ -310,6 +325,7 @@ void Program::step() {
 void Program::acquire() {
   Family& family = any_family();
   const Piece& piece = family.pick();
+  if (!may_use(piece)) return;
   Mode mode = random_.among({Mode::read, Mode::write, Mode::update});
   if (family.state(piece) == State::poisoned) {
     trace("acquire poisoned", piece);
@@ -348,7 +364,7 @@ void Program::prefetch() {
 void Program::read_unwritten() {
   for (const auto& family : families_) {
     const Piece& piece = family->pick();
-    if (family->state(piece) != State::unwritten) continue;
+    if (family->state(piece) != State::unwritten || !is_checked_at_once(piece)) continue;
     const Mode mode = random_.among({Mode::read, Mode::update, Mode::commute});
     trace("refuse to", name_of(mode), piece);
     require_that(throws_error([&] { testbed_->add(cpu, piece.data, 1, mode); }),
@@ -358,9 +374,18 @@ void Program::read_unwritten() {
 
 void Program::replace_family() {
   auto& family = random_.element_of(families_);
-  family->drop_all();
-  family->check_buffer();
-  family = std::make_unique<Family>(testbed_->runtime(), random_);
+  retire(*family);
+  family = new_family();
+}
+
+void Program::retire(Family& family) {
+  family.drop_all();
+  family.check_buffer();
+}
+
+void Program::revisit(Family& family) {
+  family.check_buffer();
+  if (random_.one_in(2)) family.change_buffer();
 }
 
 void Program::wait_for_one() {
@@ -376,20 +401,21 @@ void Program::wait_for_one() {
 void Program::wait_for_all(bool drain_only) {
   trace(drain_only ? "drain" : "wait");
   const auto wait = [&] { drain_only ? testbed_->runtime().drain() : testbed_->runtime().wait(); };
-  if (first_failure_)
-    require_that(throws_task_error(wait, {"task '" + name_of(*first_failure_) + "'"}), "waiting");
-  else
+  if (first_failure_) {
+    // Each rank reports its own first failure, if it has one.
+    const std::string name = style_.has_ranks ? "" : name_of(*first_failure_) + "'";
+    require_that(throws_task_error(wait, {"task '" + name}), "waiting");
+  } else {
     wait();
+  }
   first_failure_.reset();
   for (; first_unwaited_ < records_.size(); ++first_unwaited_) check_receipt(first_unwaited_);
   require(std::ranges::equal(hook_calls_, expected_hook_calls_),
           "a hook was left out, or called at the wrong time");
   for (const auto& family : families_) {
-    family->forget_poison();
+    family->forget_poison(style_.has_ranks ? State::unspecified : State::unwritten);
     family->hand_back();
-    if (drain_only) continue;
-    family->check_buffer();
-    if (random_.one_in(2)) family->change_buffer();
+    if (!drain_only) revisit(*family);
   }
 }
 

@@ -22,6 +22,7 @@ struct Style {
   bool looping = false;           ///< Bodies are recorded and launched. It excludes `throwing`.
   bool roomy = false;        ///< Device memory has no limit, so segments of recordings can be long.
   bool has_company = false;  ///< Other threads use the runtime, and may wait at any time.
+  bool has_ranks = false;    ///< A task may see only the receipts of its own process.
 };
 
 /// Each task leaves a receipt, the hash of all that it saw, so a wrong input shows even if the
@@ -29,11 +30,12 @@ struct Style {
 class Program {
  public:
   Program(Testbed& testbed, const Style& style, std::uint64_t seed);
+  virtual ~Program() = default;
 
   /// Throws at the first difference from the model.
   void run();
 
- private:
+ protected:
   struct Use {
     const Piece* piece;
     Mode mode;
@@ -46,6 +48,7 @@ class Program {
     Task task = {};
     bool succeeds = true;
     Word receipt = 0;
+    std::array<Word, 2> hook_calls = {};
   };
 
   struct Planned {
@@ -55,6 +58,7 @@ class Program {
     std::vector<std::size_t> after = {};
     int priority = 0;
     Place on = {};
+    Rank at = {};
     const Group* group = nullptr;
     bool over_range = false;  ///< Such a task leaves no receipt.
     bool has_hooks = false;
@@ -74,6 +78,18 @@ class Program {
     std::map<const Family*, int>* usual_cuts = nullptr;
   };
 
+  // What differs in a cluster.
+  virtual std::unique_ptr<Family> new_family();
+  virtual bool may_use(const Piece& /*piece*/) { return true; }
+  /// Whether `submit` itself throws if a task would read what has no value.
+  virtual bool is_checked_at_once(const Piece& /*piece*/) { return true; }
+  virtual Rank any_rank() { return {}; }
+  virtual bool runs_here(Task /*task*/) { return true; }
+  virtual void step();
+  /// After a wait that has given the buffer back.
+  virtual void revisit(Family& family);
+  virtual void retire(Family& family);
+
   Family& any_family() { return *random_.element_of(families_); }
   const Piece& choose_piece(const Mood& mood);
   Uses choose_uses(const Mood& mood, bool has_kernel);
@@ -92,7 +108,6 @@ class Program {
   void loop();
   void between_launches(Task latest);
 
-  void step();
   void acquire();
   void prefetch();
   void read_unwritten();

@@ -80,7 +80,10 @@ void OnHardware::SetUp() {
 }
 
 Testbed::Testbed(Hardware hardware, const Config& config, std::uint64_t seed)
-    : hardware_(hardware), runtime_(config) {
+    : Testbed(std::make_shared<Runtime>(config), hardware, seed) {}
+
+Testbed::Testbed(std::shared_ptr<Runtime> runtime, Hardware hardware, std::uint64_t seed)
+    : hardware_(hardware), runtime_(std::move(runtime)) {
   if (hardware == Hardware::cuda || hardware == Hardware::opencl) {
     device_count_ = static_cast<int>(probe(*device().backend).devices.size());
   } else if (hardware != Hardware::cpu) {
@@ -123,8 +126,8 @@ Task Testbed::submit(const TaskOptions& options, const Job& job,
   }
 
   const auto with = [&](const auto& kernel) {
-    return runtime_.submit(options, kernel, plan, std::get<0>(lists), std::get<1>(lists),
-                           std::get<2>(lists));
+    return runtime_->submit(options, kernel, plan, std::get<0>(lists), std::get<1>(lists),
+                            std::get<2>(lists));
   };
   const auto with_device = [&](const auto& impl) {
     return job.impls == Impls::both ? with(Kernel("operation", on_cpu, impl)) : with(impl);
@@ -154,7 +157,7 @@ Task Testbed::copy(Place on, const AnyData& from, const AnyData& to) {
 
 void Testbed::acquire(const Operand& operand, const std::function<void(MatrixView<Word>)>& use) {
   std::visit(
-      [&](const auto& data) { use(as_matrix(*runtime_.acquire(data.access(operand.mode)))); },
+      [&](const auto& data) { use(as_matrix(*runtime_->acquire(data.access(operand.mode)))); },
       operand.data);
 }
 

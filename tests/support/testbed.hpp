@@ -56,8 +56,10 @@ class Testbed {
  public:
   explicit Testbed(Hardware hardware, const Config& config = {.cpu_workers = 2},
                    std::uint64_t seed = 1);
+  /// Takes over a runtime that has not looked for devices yet.
+  Testbed(std::shared_ptr<Runtime> runtime, Hardware hardware, std::uint64_t seed);
 
-  Runtime& runtime() { return runtime_; }
+  Runtime& runtime() { return *runtime_; }
   /// Only for simulated hardware.
   sim::Machine& machine() { return *machine_; }
   [[nodiscard]] int device_count() const { return device_count_; }
@@ -81,7 +83,7 @@ class Testbed {
   std::unique_ptr<sim::Machine> machine_;
   int device_count_ = 0;
   std::vector<std::shared_ptr<void>> shared_;
-  Runtime runtime_;
+  std::shared_ptr<Runtime> runtime_;
 };
 
 }  // namespace plait::test
