@@ -51,6 +51,7 @@ unsigned starpu_sched_ctx_get_ctx_for_task(struct starpu_task* task);
 unsigned starpu_sched_ctx_get_hierarchy_level(unsigned sched_ctx_id);
 unsigned starpu_sched_ctx_has_starpu_scheduler(unsigned sched_ctx_id, unsigned* awake_workers);
 struct starpu_sched_policy* starpu_sched_ctx_get_sched_policy(unsigned sched_ctx_id);
+void (*starpu_sched_ctx_get_sched_policy_callback(unsigned sched_ctx_id))(unsigned);
 void* starpu_sched_ctx_get_user_data(unsigned sched_ctx_id);
 void starpu_sched_ctx_set_user_data(unsigned sched_ctx_id, void* user_data);
 void* starpu_sched_ctx_get_policy_data(unsigned sched_ctx_id);

@@ -242,6 +242,9 @@ int starpu_task_nsubmitted(void);
 void starpu_set_limit_min_submitted_tasks(int limit_min);
 void starpu_set_limit_max_submitted_tasks(int limit_max);
 
+/* Called instead of the message that STARPU_WATCHDOG_TIMEOUT asks for. */
+void starpu_task_watchdog_set_hook(void (*hook)(void*), void* hook_arg);
+
 /* The task whose kernel or callback this thread is in, or null. */
 struct starpu_task* starpu_task_get_current(void);
 int starpu_task_get_current_data_node(unsigned i);

@@ -76,9 +76,10 @@ void open_first(State& state) {
     settings.min_priority = least;
   if (const int most = state.conf.global_sched_ctx_max_priority; most != -1)
     settings.max_priority = most;
+  settings.on_open = state.conf.sched_policy_callback;
   open("starpu_init", settings, all_workers());
   if (contexts->runs_parallel_tasks) starpu_sched_find_all_worker_combinations();
-  if (state.conf.sched_policy_callback != nullptr) state.conf.sched_policy_callback(0);
+  if (settings.on_open != nullptr) settings.on_open(0);
 }
 
 void close_all(State& /*state*/) {
@@ -91,8 +92,7 @@ const Enlisted family{{.stage = Lifecycle::Stage::tasks, .start = open_first, .s
 
 using PolicyCallback = void (*)(unsigned);
 
-PolicyCallback read_settings(const char* call, va_list list, ContextSettings& settings) {
-  PolicyCallback callback = nullptr;
+void read_settings(const char* call, va_list list, ContextSettings& settings) {
   while (const int keyword = va_arg(list, int)) {
     if (keyword == STARPU_SCHED_CTX_POLICY_NAME)
       settings.policy = &policy_named(call, va_arg(list, const char*));
@@ -109,13 +109,12 @@ PolicyCallback read_settings(const char* call, va_list list, ContextSettings& se
     else if (keyword == STARPU_SCHED_CTX_AWAKE_WORKERS)
       settings.is_awake = true;
     else if (keyword == STARPU_SCHED_CTX_POLICY_INIT)
-      callback = va_arg(list, PolicyCallback);
+      settings.on_open = va_arg(list, PolicyCallback);
     else if (keyword == STARPU_SCHED_CTX_USER_DATA)
       settings.user_data = va_arg(list, void*);
     else
       misuse(call, std::to_string(keyword) + " is no keyword; does the list end with 0?");
   }
-  return callback;
 }
 
 }  // namespace
@@ -180,15 +179,15 @@ unsigned starpu_sched_ctx_create(int* workerids, int nworkers, const char* name,
   settings.name = name != nullptr ? name : "";
   va_list list;
   va_start(list, name);
-  const PolicyCallback callback = read_settings(__func__, list, settings);
+  read_settings(__func__, list, settings);
   va_end(list);
 
   std::unique_lock lock(contexts_mutex);
   const unsigned id =
-      open(__func__, std::move(settings),
+      open(__func__, settings,
            nworkers < 0 ? all_workers() : std::vector<int>(workerids, workerids + nworkers));
   lock.unlock();
-  if (callback != nullptr) callback(id);
+  if (settings.on_open != nullptr) settings.on_open(id);
   return id;
 }
 

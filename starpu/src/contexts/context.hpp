@@ -22,6 +22,7 @@ struct ContextSettings {
   bool runs_parallel_tasks = false;
   unsigned parent = no_context;
   unsigned level = 0;
+  void (*on_open)(unsigned id) = nullptr;
 
   std::vector<int> workers;
   unsigned inheritor = no_context;

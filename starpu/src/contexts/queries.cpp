@@ -114,6 +114,10 @@ starpu_sched_policy* starpu_sched_get_sched_policy() {
   return context(__func__, current_context_or_first()).policy;
 }
 
+void (*starpu_sched_ctx_get_sched_policy_callback(unsigned sched_ctx_id))(unsigned) {
+  return context(__func__, sched_ctx_id).on_open;
+}
+
 void* starpu_sched_ctx_get_user_data(unsigned sched_ctx_id) {
   return get(__func__, sched_ctx_id, &Context::user_data);
 }
