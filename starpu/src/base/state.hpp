@@ -15,8 +15,8 @@ namespace plait::starpu {
 
 struct WorkerInfo {
   starpu_worker_archtype type;
-  int devid;             ///< The core's index of the device or the CPU worker.
-  unsigned memory_node;  ///< 0 for a CPU worker, else 1 + the worker's id.
+  int devid;             ///< Counts the usable devices of its type, or the CPU workers.
+  unsigned memory_node;  ///< 0 for a CPU worker, else 1 + the id of its device's first.
   Place place;
   std::string name;
 };
@@ -24,10 +24,10 @@ struct WorkerInfo {
 /// How a codelet's function is called on one kind of device.
 struct DeviceKind {
   const Backend* backend = nullptr;
-  /// Makes the queue of the core's launch context this thread's, and returns its worker's id.
+  /// The worker whose queue the core's launch context names.
   int (*enter)(void* context) = nullptr;
-  /// After the function, with its entry of `cuda_flags` or `opencl_flags`.
-  void (*leave)(void* context, int flags) = nullptr;
+  /// Waits until that queue is empty.
+  void (*drain)(void* context) = nullptr;
 };
 
 struct State {

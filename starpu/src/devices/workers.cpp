@@ -135,14 +135,10 @@ void start(State& state) {
        conf.use_explicit_workers_opencl_gpuid != 0 ? conf.workers_opencl_gpuid : nullptr},
       1);
 #ifdef STARPU_USE_CUDA
-  state.kinds[STARPU_CUDA_WORKER].leave = [](void* context, int flags) {
-    if (flags == 0) drain_cuda(context);
-  };
+  state.kinds[STARPU_CUDA_WORKER].drain = drain_cuda;
 #endif
 #ifdef STARPU_USE_OPENCL
-  state.kinds[STARPU_OPENCL_WORKER].leave = [](void* context, int flags) {
-    if (flags == 0) drain_opencl(context);
-  };
+  state.kinds[STARPU_OPENCL_WORKER].drain = drain_opencl;
 #endif
 
   for (const WorkerInfo& first : gpus) {
@@ -188,7 +184,7 @@ void on_each_stream(starpu_worker_archtype type, const std::function<void(const 
     if (stream.type != type) continue;
     run_in(started->runtime, started->workers[stream.worker], [&](void* context) {
       const ActingAs acting(stream.worker);
-      started->kinds[type].leave(context, 0);
+      started->kinds[type].drain(context);
       call(stream);
     });
   }

@@ -26,21 +26,34 @@ void** buffers_of(const Closure& closure, void* const* views, starpu_worker_arch
   return buffers_for(views, closure.buffer_count, starpu_worker_get_local_memory_node(), context);
 }
 
-int flags_of(const starpu_codelet& cl, starpu_worker_archtype type, unsigned implementation) {
-  return (type == STARPU_CUDA_WORKER ? cl.cuda_flags : cl.opencl_flags)[implementation];
+bool is_synchronous(const starpu_codelet& cl, starpu_worker_archtype type,
+                    unsigned implementation) {
+  return (type == STARPU_CUDA_WORKER ? cl.cuda_flags : cl.opencl_flags)[implementation] == 0;
 }
 
-/// Returns the index of the function that it has called.
-[[gnu::always_inline]] inline unsigned run_bare(Closure& closure, void* const* views,
-                                                starpu_worker_archtype type, void* context) {
+/// The core has only enqueued a task's inputs, and a synchronous function may use any stream. A
+/// kernel that is timed from the host needs an empty queue on both sides.
+void drain(starpu_worker_archtype type, void* context) {
+  if (type != STARPU_CPU_WORKER) started->kinds[type].drain(context);
+}
+
+/// On a device, enqueued work may read the argument until the task is done.
+void free_argument(void* erased) {
+  auto& closure = *static_cast<Closure*>(erased);
+  if (std::exchange(closure.frees_argument, false)) std::free(closure.argument);
+}
+
+[[gnu::always_inline]] inline void run_bare(Closure& closure, void* const* views,
+                                            starpu_worker_archtype type, void* context) {
   const unsigned implementation = first_implementation(*closure.cl, type);
+  if (type != STARPU_CPU_WORKER && is_synchronous(*closure.cl, type, implementation))
+    drain(type, context);
   Frame frame(nullptr, &closure);
   guarded(a_kernel, [&] {
     frame.buffers = buffers_of(closure, views, type, context);
     functions_of(*closure.cl, type)[implementation](frame.buffers, closure.kernel_argument());
   });
-  if (closure.frees_argument) std::free(closure.argument);
-  return implementation;
+  if (type == STARPU_CPU_WORKER && closure.frees_argument) free_argument(&closure);
 }
 
 bool is_bare(const Closure& closure) {
@@ -72,24 +85,14 @@ void run_on_cpu(void* erased, void* const* views) {
 
 void run_on_device(starpu_worker_archtype type, Closure& closure, void* const* views,
                    void* context) {
-  const DeviceKind& kind = started->kinds[type];
-  const ActingAs acting(kind.enter(context));
+  const ActingAs acting(started->kinds[type].enter(context));
   if (is_bare(closure)) {
-    kind.leave(context, flags_of(*closure.cl, type, run_bare(closure, views, type, context)));
+    run_bare(closure, views, type, context);
   } else if (take_up(closure)) {
-    const Job& job = *closure.job;
-    // A kernel is timed from the host, so the queue must be empty on both sides of it.
-    if (job.is_observed) {
-      kind.leave(context, 0);
-      kind.enter(context);
-    }
     KernelCall kernel{closure, type, context};
     kernel.prepare(views);
     kernel.call();
-    kind.leave(context, job.is_observed ? 0 : flags_of(*job.task->cl, type, job.implementation));
     kernel.conclude();
-  } else {
-    kind.leave(context, 0);
   }
   const Job* const job = closure.job;
   if (job != nullptr && !job->is_void &&
@@ -124,7 +127,9 @@ constexpr std::array<detail::TaskType, 8> types_of_row() {
     const std::size_t end = (kinds << 1 & STARPU_OPENCL) != 0 ? 2 : 1;
     types[kinds] = {.run = (kinds << 1 & STARPU_CPU) != 0 ? run_on_cpu : nullptr,
                     .move = [](void* to, void* from) { std::memcpy(to, from, size); },
-                    .destroy = has_job ? require_run : nullptr,
+                    .destroy = has_job       ? require_run
+                               : first < end ? free_argument
+                                             : nullptr,
                     .size = size,
                     .devices = std::span(device_entries).subspan(first, end - first),
                     .attendant = attendant_of};
@@ -168,6 +173,7 @@ void KernelCall::prepare(void* const* views) {
     job.implementation = implementation_for(task, type, job.worker).value_or(0);
   if (functions_of(*task.cl, type)[job.implementation] == nullptr)
     misuse(a_kernel, describe(task.cl) + " no longer has a function for its worker");
+  if (job.is_observed || is_synchronous(*task.cl, type, job.implementation)) drain(type, context);
 
   const std::size_t count = closure.buffer_count;
   if (count > STARPU_NMAXBUFS || task.dyn_handles != nullptr)
@@ -194,7 +200,10 @@ void KernelCall::call(const Gang* gang, int rank) const {
 
 void KernelCall::conclude() const {
   Job& job = *closure.job;
-  if (job.is_observed) job.observation.kernel_ends(*job.task, job.worker, job.implementation);
+  if (job.is_observed) {
+    drain(type, context);
+    job.observation.kernel_ends(*job.task, job.worker, job.implementation);
+  }
   if (counts_runs)
     std::atomic_ref(job.task->cl->per_worker_stats[job.worker])
         .fetch_add(1, std::memory_order_relaxed);

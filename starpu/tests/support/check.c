@@ -104,7 +104,8 @@ static int passes(const struct test* test) {
 int main(int argc, char** argv) {
   const char* filter = "";
   /* The cases choose their own workers, and keep nothing in the user's folders. */
-  const char* settings[] = {"STARPU_NCPU", "STARPU_NCPUS", "STARPU_NCUDA", "STARPU_NOPENCL", "STARPU_SCHED", "STARPU_PERF_MODEL_DIR"};
+  const char* settings[] = {"STARPU_NCPU",    "STARPU_NCPUS", "STARPU_NCUDA",
+                            "STARPU_NOPENCL", "STARPU_SCHED", "STARPU_PERF_MODEL_DIR"};
   for (size_t i = 0; i < sizeof settings / sizeof *settings; ++i) unsetenv(settings[i]);
   if (ON_PLAIT) unsetenv("STARPU_HOME");
   for (int i = 1; i < argc; ++i) {
