@@ -1,0 +1,126 @@
+// Tiny asynchronous CUDA codelets through starpu_task_insert. The same source is built against
+// StarPU, as this program's name with "-peer" added, and is run beside it if it is there.
+#include <fmt/format.h>
+#include <starpu.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "common/program.hpp"
+#include "common/timing.hpp"
+#include "cuda_chain/kernel.hpp"
+#include "verdict.hpp"
+#include "work.hpp"
+
+namespace {
+
+struct Options {
+  std::size_t tasks = 20'000;
+  std::size_t handles = 256;
+  std::size_t repeat = 5;
+};
+
+void mix_cuda(void** buffers, void* arguments) {
+  std::uint64_t id = 0;
+  starpu_codelet_unpack_args(arguments, &id);
+  bench::launch_mix(starpu_cuda_get_local_stream(),
+                    reinterpret_cast<std::uint64_t*>(STARPU_VARIABLE_GET_PTR(buffers[0])), id);
+}
+
+/// Median microseconds per task, for so many chains whose tasks take turns.
+double measure(const Options& options, std::size_t chains) {
+  static starpu_codelet codelet;
+  starpu_codelet_init(&codelet);
+  codelet.cuda_funcs[0] = mix_cuda;
+  codelet.cuda_flags[0] = STARPU_CUDA_ASYNC;
+  codelet.nbuffers = 1;
+  codelet.modes[0] = STARPU_RW;
+
+  std::vector<std::uint64_t> cells(chains);
+  std::vector<std::uint64_t> expected(chains);
+  std::vector<starpu_data_handle_t> handles(chains);
+  for (std::size_t i = 0; i < chains; ++i)
+    starpu_variable_data_register(&handles[i], STARPU_MAIN_RAM,
+                                  reinterpret_cast<std::uintptr_t>(&cells[i]), sizeof cells[i]);
+
+  std::vector<double> times;
+  // Turn 0 loads the kernel and uploads the cells.
+  for (std::size_t turn = 0; turn <= options.repeat; ++turn) {
+    int status = 0;
+    const double time = example::seconds([&] {
+      for (std::uint64_t id = 0; id < options.tasks; ++id)
+        status |= starpu_task_insert(&codelet, STARPU_RW, handles[id % chains], STARPU_VALUE, &id,
+                                     sizeof id, 0);
+      starpu_task_wait_for_all();
+    });
+    example::require(status == 0, "a task was refused");
+    if (turn > 0) times.push_back(time * 1e6 / static_cast<double>(options.tasks));
+    for (std::uint64_t id = 0; id < options.tasks; ++id)
+      expected[id % chains] = bench::mix(expected[id % chains], id);
+  }
+  for (starpu_data_handle_t handle : handles) starpu_data_unregister(handle);
+  example::require(cells == expected, "the result is wrong");
+  return example::median(times);
+}
+
+std::vector<double> measure_both(const Options& options) {
+  starpu_conf conf;
+  starpu_conf_init(&conf);
+  conf.ncpus = conf.nopencl = 0;
+  conf.ncuda = 1;
+  example::require(starpu_init(&conf) == 0, "this benchmark needs a CUDA device");
+  std::vector<double> times{measure(options, 1), measure(options, options.handles)};
+  starpu_shutdown();
+  return times;
+}
+
+#ifdef STARPU_PLAIT_VERSION
+
+/// Empty if there is no peer.
+std::vector<double> ask_peer(const Options& options) {
+  const std::string peer = std::filesystem::read_symlink("/proc/self/exe").string() + "-peer";
+  if (access(peer.c_str(), X_OK) != 0) return {};
+  const std::string command = fmt::format("'{}' --tasks {} --handles {} --repeat {}", peer,
+                                          options.tasks, options.handles, options.repeat);
+  const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(command.c_str(), "r"), pclose);
+  std::vector<double> times(2);
+  example::require(output && fscanf(output.get(), "%lf %lf", &times[0], &times[1]) == 2,
+                   "StarPU's side failed");
+  return times;
+}
+
+void run(const Options& options) {
+  constexpr double target = 2.5;
+  const std::vector<double> theirs = ask_peer(options);
+  const std::vector<double> ours = measure_both(options);
+  fmt::print("Median microseconds per task.\nhandles   plait  starpu\n");
+  for (std::size_t row = 0; row < ours.size(); ++row) {
+    fmt::print("{:7}{:8.2f}", row == 0 ? 1 : options.handles, ours[row]);
+    if (theirs.empty())
+      fmt::print("  left out, for lack of a StarPU with CUDA\n");
+    else
+      fmt::print("{:8.2f}  {:.2f}x less, target {}x: {}\n", theirs[row], theirs[row] / ours[row],
+                 target, bench::verdict(theirs[row] >= target * ours[row]));
+  }
+}
+
+#else
+
+void run(const Options& options) { fmt::print("{}\n", fmt::join(measure_both(options), " ")); }
+
+#endif
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Options options;
+  example::Program program("Times asynchronous CUDA codelets on Plait and on StarPU");
+  program.number("--tasks", options.tasks, "Tasks in each run");
+  program.number("--handles", options.handles, "Independent chains in the second row");
+  program.number("--repeat", options.repeat, "Timed runs of each side");
+  return program.run(argc, argv, [&] { run(options); });
+}
