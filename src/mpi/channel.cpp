@@ -31,6 +31,7 @@ Channel::Channel(Executor& executor, Wire& wire, HasPassed has_passed)
 }
 
 void Channel::end(TaskNode& task) {
+  transfer_of(task).codec->ended(task);
   ended_.push(task);
   --open_;
   ++ends_;
@@ -72,18 +73,19 @@ void Channel::send(TaskNode& task) {
 
 void Channel::send_value(TaskNode& task) {
   const Transfer& transfer = transfer_of(task);
+  const Codec& codec = *transfer.codec;
   const Node* const node = operand_of(task);
-  const std::size_t bytes = node == nullptr ? 0 : stream_size(*node);
-  if (bytes <= largest_body) {
+  const std::size_t bytes = node == nullptr ? 0 : codec.measure(task);
+  if (bytes <= largest_body && transfer.sending != Sending::synchronous) {
     outbox_.add(transfer.peer, {transfer.id, bytes}, [&](std::byte* body) {
-      if (node != nullptr) write_stream(*node, body);
+      if (node != nullptr) codec.write(task, body);
     });
     return end(task);
   }
-  auto bulk = std::make_unique<Bulk>(Bulk{.task = &task, .bytes = bytes});
-  if (bulk->runs = runs_of(*node, false); bulk->runs.empty()) {
+  auto bulk = std::make_unique<Bulk>(Bulk{.task = &task, .transfer = transfer, .bytes = bytes});
+  if (bytes != 0 && (bulk->runs = codec.runs(task)).empty()) {
     bulk->stage();
-    write_stream(*node, bulk->staged.get());
+    codec.write(task, bulk->staged.get());
   }
   outbox_.add(transfer.peer, {transfer.id, bytes, Frame::Kind::offer, ++offers_});
   offered_.emplace(offers_, std::move(bulk));
@@ -109,18 +111,9 @@ void Channel::receive(TaskNode& task) {
     expected_.add(transfer.peer, transfer.id) = &task;
 }
 
-void Channel::check_fit(const Node& node, std::size_t bytes, int from) {
-  if (node.layout->resizes) return;
-  const std::size_t room = stream_size(node);
-  if (room == bytes) return;
-  const std::lock_guard lock(executor_.submit_lock);
-  throw Error("rank " + std::to_string(from) + " sent " + std::to_string(bytes) + " bytes, but " +
-              describe(node) + " holds " + std::to_string(room) +
-              (node.layout->pack != nullptr ? ", and its unpack() takes no size" : ""));
-}
-
 void Channel::deliver(TaskNode& task, const Frame& frame, std::span<const std::byte> body) {
-  const int from = transfer_of(task).peer;
+  const Transfer& transfer = transfer_of(task);
+  const int from = transfer.peer;
   Failures& failures = executor_.failures;
   if (frame.kind == Frame::Kind::failure) {
     const std::string text(reinterpret_cast<const char*>(body.data()), body.size());
@@ -136,15 +129,17 @@ void Channel::deliver(TaskNode& task, const Frame& frame, std::span<const std::b
   }
   try {
     failures.forget(*node);
-    check_fit(*node, frame.size, from);
-    if (frame.kind == Frame::Kind::data) {
-      read_stream(*node, body);
+    transfer.codec->admit(task, frame.size);
+    if (frame.kind == Frame::Kind::data || frame.size == 0) {
+      transfer.codec->read(task, body);
+      decline(from, frame);
       return end(task);
     }
-    auto bulk =
-        std::make_unique<Bulk>(Bulk{.task = &task, .bytes = frame.size, .offer = frame.extra});
-    if (bulk->runs = runs_of(*node, true); bulk->runs.empty()) bulk->stage();
-    wanted_.push_back(std::move(bulk));
+    auto bulk = std::make_unique<Bulk>(
+        Bulk{.task = &task, .transfer = transfer, .bytes = frame.size, .offer = frame.extra});
+    if (bulk->runs = transfer.codec->runs(task); bulk->runs.empty()) bulk->stage();
+    const auto is_ahead = [&](const auto& other) { return other->task->priority >= task.priority; };
+    wanted_.insert(std::partition_point(wanted_.begin(), wanted_.end(), is_ahead), std::move(bulk));
   } catch (...) {
     decline(from, frame);
     fail(task, std::current_exception());
@@ -159,14 +154,14 @@ void Channel::accept_offers() {
   for (; !wanted_.empty() && !free_slots_.empty(); wanted_.pop_front(), free_slots_.pop_back()) {
     Bulk& bulk = *wanted_.front();
     bulk.slot = free_slots_.back();
-    outbox_.add(transfer_of(*bulk.task).peer,
+    outbox_.add(bulk.transfer.peer,
                 {bulk.offer, 0, Frame::Kind::accept, static_cast<std::uint32_t>(bulk.slot)});
     move(std::move(wanted_.front()));
   }
 }
 
 void Channel::move(std::unique_ptr<Bulk> bulk) {
-  const Transfer& transfer = transfer_of(*bulk->task);
+  const Transfer& transfer = bulk->transfer;
   ++moving_;
   moving_until_ = std::max(moving_until_, Clock::now() + std::chrono::milliseconds(1)) +
                   Duration(static_cast<Duration::rep>(bulk->bytes) * time_per_byte);
@@ -177,13 +172,19 @@ void Channel::move(std::unique_ptr<Bulk> bulk) {
     wire_.receive(transfer.peer, token->slot, token->runs, token);
 }
 
+void Channel::end_send(const Bulk& bulk) {
+  if (bulk.task != nullptr) return end(*bulk.task);
+  buffered_bytes_ -= bulk.bytes;
+  --open_;
+}
+
 void Channel::conclude(std::unique_ptr<Bulk> bulk) {
   if (--moving_ == 0) moving_until_ = {};
+  if (bulk->transfer.sends) return end_send(*bulk);
   TaskNode& task = *bulk->task;
-  if (transfer_of(task).sends) return end(task);
   free_slots_.push_back(bulk->slot);
   try {
-    if (bulk->staged) read_stream(*operand_of(task), bulk->runs.front());
+    if (bulk->staged) bulk->transfer.codec->read(task, bulk->runs.front());
     end(task);
   } catch (...) {
     fail(task, std::current_exception());
@@ -208,7 +209,7 @@ void Channel::handle(int from, const Frame& frame, std::span<const std::byte> bo
     case Frame::Kind::accept: {
       auto bulk = std::move(offered_.extract(static_cast<std::uint32_t>(frame.id)).mapped());
       bulk->slot = static_cast<int>(frame.extra);
-      return bulk->slot == 0 ? end(*bulk->task) : move(std::move(bulk));
+      return bulk->slot == 0 ? end_send(*bulk) : move(std::move(bulk));
     }
     case Frame::Kind::credit: {
       Peer& peer = peers_[static_cast<std::size_t>(from)];

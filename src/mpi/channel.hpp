@@ -86,10 +86,12 @@ class Channel {
 
   /// A large value, from its offer on.
   struct Bulk {
-    TaskNode* task = nullptr;
+    TaskNode* task = nullptr;  ///< Null once the value of a send has been buffered.
+    Transfer transfer;
     std::size_t bytes = 0;
     std::uint32_t offer = 0;
     int slot = 0;
+    Clock::time_point waiting_since = {};
     std::vector<Run> runs = {};
     std::unique_ptr<std::byte[]> staged = {};
 
@@ -105,7 +107,6 @@ class Channel {
   };
 
   [[nodiscard]] bool is_quiet() const { return open_ == 0 && !is_wire_busy_; }
-  void check_fit(const Node& node, std::size_t bytes, int from);
   void send(TaskNode& task);
   void send_value(TaskNode& task);
   void send_failure(TaskNode& task);
@@ -116,6 +117,8 @@ class Channel {
   void accept_offers();
   void move(std::unique_ptr<Bulk> bulk);
   void conclude(std::unique_ptr<Bulk> bulk);
+  void end_send(const Bulk& bulk);
+  void buffer_offers(Clock::time_point now);
   void answer(int from, const Frame& probe);
   void hear_unknown(int from, const Frame& frame);
   void end(TaskNode& task);
@@ -141,7 +144,9 @@ class Channel {
 
   std::unordered_map<std::uint32_t, std::unique_ptr<Bulk>> offered_;
   std::uint32_t offers_ = 0;
-  std::deque<std::unique_ptr<Bulk>> wanted_;  ///< Waiting for a slot.
+  std::size_t buffered_bytes_ = 0;
+  Clock::time_point buffer_at_;
+  std::deque<std::unique_ptr<Bulk>> wanted_;  ///< Waiting for a slot, by priority.
   std::vector<int> free_slots_;
   std::size_t moving_ = 0;
   Clock::time_point moving_until_;  ///< From then on, a peer is presumably not taking part.

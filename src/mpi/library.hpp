@@ -23,6 +23,9 @@ class MpiUser {
   int thread_level_ = MPI_THREAD_SINGLE;
 };
 
+/// Collective. Only the wire of a whole runtime finds out its neighbourhood.
+std::unique_ptr<Wire> open_wire(MPI_Comm ranks, bool is_whole_runtime);
+
 /// Collective.
 Neighbourhood find_neighbourhood(MPI_Comm ranks);
 

@@ -232,16 +232,20 @@ class MpiWire final : public Wire {
 
 }  // namespace
 
-std::unique_ptr<Wire> open_world() { return std::make_unique<MpiWire>(MPI_COMM_WORLD, true); }
+std::unique_ptr<Wire> open_wire(MPI_Comm ranks, bool is_whole_runtime) {
+  return std::make_unique<MpiWire>(ranks, is_whole_runtime);
+}
+
+std::unique_ptr<Wire> open_world() { return open_wire(MPI_COMM_WORLD, true); }
 
 }  // namespace plait::detail
 
 namespace plait::mpi {
 
 Communicator::Communicator(Runtime& rt, MPI_Comm ranks, const Options& options)
-    : Communicator(rt, std::make_unique<detail::MpiWire>(ranks, false), options) {}
+    : Communicator(rt, detail::open_wire(ranks, false), options) {}
 
 Runtime::Runtime(MPI_Comm ranks, const Config& config, const Options& options)
-    : Runtime(std::make_unique<detail::MpiWire>(ranks, true), config, options) {}
+    : Runtime(detail::open_wire(ranks, true), config, options) {}
 
 }  // namespace plait::mpi

@@ -1,6 +1,11 @@
 #include "mpi/payload.hpp"
 
 #include <cstring>
+#include <mutex>
+#include <string>
+
+#include "mpi/transfer.hpp"
+#include "runtime/core.hpp"
 
 namespace plait::detail {
 namespace {
@@ -20,8 +25,6 @@ void for_each_run(const Node& node, Visit visit) {
   });
 }
 
-}  // namespace
-
 std::size_t stream_size(const Node& node) {
   if (node.layout->pack != nullptr) return node.layout->bytes(node.host.data());
   std::size_t bytes = 0;
@@ -29,7 +32,27 @@ std::size_t stream_size(const Node& node) {
   return bytes;
 }
 
-void write_stream(const Node& node, std::byte* out) {
+}  // namespace
+
+std::size_t Codec::measure(TaskNode& task) const { return stream_size(*task.use(0).node); }
+
+void Codec::admit(TaskNode& task, std::size_t bytes) const {
+  const Node& node = *task.use(0).node;
+  if (node.layout->resizes) return;
+  const std::size_t room = stream_size(node);
+  if (room == bytes) return;
+  const std::lock_guard lock(node.core->submit_lock);
+  throw Error("rank " + std::to_string(transfer_of(task).peer) + " sent " + std::to_string(bytes) +
+              " bytes, but " + describe(node) + " holds " + std::to_string(room) +
+              (node.layout->pack != nullptr ? ", and its unpack() takes no size" : ""));
+}
+
+std::vector<Run> Codec::runs(TaskNode& task) const {
+  return runs_of(*task.use(0).node, !transfer_of(task).sends);
+}
+
+void Codec::write(TaskNode& task, std::byte* out) const {
+  const Node& node = *task.use(0).node;
   if (node.layout->pack != nullptr) return node.layout->pack(node.host.data(), out);
   for_each_run(node, [&](Run run, bool /*is_pattern*/) {
     std::memcpy(out, run.data(), run.size());
@@ -38,7 +61,8 @@ void write_stream(const Node& node, std::byte* out) {
 }
 
 // The pattern of registered data is the program's, and may be constant.
-void read_stream(Node& node, std::span<const std::byte> in) {
+void Codec::read(TaskNode& task, std::span<const std::byte> in) const {
+  Node& node = *task.use(0).node;
   if (node.layout->unpack != nullptr)
     return node.layout->unpack(in.data(), in.size(), node.host.data());
   for_each_run(node, [&](Run run, bool is_pattern) {

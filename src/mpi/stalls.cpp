@@ -1,4 +1,5 @@
-// How a channel finds out that the ranks disagree, and what it does then.
+// What a channel does about transfers that wait for long, and how it finds out that the ranks
+// disagree.
 #include <algorithm>
 #include <mutex>
 
@@ -11,19 +12,42 @@ namespace {
 constexpr Duration first_patience = std::chrono::milliseconds(100);
 constexpr Duration longest_patience = std::chrono::seconds(4);
 
+// A value is buffered once it has waited many times as long as copying it, and all that is buffered
+// already, takes. So a slow receiver costs its sender little time and little memory.
+constexpr Duration buffer_period = std::chrono::milliseconds(1);
+constexpr Duration::rep wait_per_byte = 2;
+
 }  // namespace
 
 /// Visits the transfers that wait for their other end.
 template <class Visit>
 void Channel::for_each_stalled(Visit visit) const {
   expected_.for_each([&](int /*peer*/, const TaskNode* task) { visit(transfer_of(*task)); });
-  for (const auto& [number, bulk] : offered_) visit(transfer_of(*bulk->task));
+  for (const auto& [number, bulk] : offered_) visit(bulk->transfer);
   for (const Peer& peer : peers_)
     if (!peer.held.empty()) visit(transfer_of(*peer.held.begin()->second));
 }
 
+void Channel::buffer_offers(Clock::time_point now) {
+  buffer_at_ = now + buffer_period;
+  for (const auto& [number, bulk] : offered_) {
+    if (bulk->transfer.sending != Sending::buffered || bulk->task == nullptr) continue;
+    if (bulk->waiting_since == Clock::time_point()) bulk->waiting_since = now;
+    const auto bytes = static_cast<Duration::rep>(buffered_bytes_ + bulk->bytes);
+    if (now - bulk->waiting_since < Duration(bytes * wait_per_byte)) continue;
+    if (!bulk->staged) {
+      bulk->stage();
+      bulk->transfer.codec->write(*bulk->task, bulk->staged.get());
+    }
+    buffered_bytes_ += bulk->bytes;
+    ++open_;
+    end(*std::exchange(bulk->task, nullptr));
+  }
+}
+
 void Channel::check_for_stall() {
   const auto now = Clock::now();
+  if (now >= buffer_at_) buffer_offers(now);
   if (std::exchange(ends_at_check_, ends_) != ends_ || open_ == 0 || patience_ == Duration{}) {
     patience_ = first_patience;
     probe_at_ = now + patience_;

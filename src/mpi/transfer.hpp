@@ -5,6 +5,7 @@
 #include <plait/detail/closure.hpp>
 
 #include "graph/task_node.hpp"
+#include "mpi/payload.hpp"
 
 namespace plait::detail {
 
@@ -14,6 +15,13 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   hash = (hash ^ value) * 0x9e3779b97f4a7c15;
   return hash ^ (hash >> 29);
 }
+
+/// When a send ends.
+enum class Sending : std::uint8_t {
+  standard,     ///< A small value at once, a large one when it has been received.
+  synchronous,  ///< Not before the receiver is ready for it.
+  buffered,     ///< Even if the receiver is not: a large value that waits for long is copied.
+};
 
 /// The closure of a task that is one end of a message. The task has one operand, or none if the
 /// message only says that the tasks which it comes after have ended.
@@ -26,6 +34,8 @@ struct Transfer {
   std::uint64_t sequence = 0;    ///< Counts the messages from one rank to the other, or is 0.
   int peer = 0;
   bool sends = false;
+  Sending sending = Sending::standard;
+  const Codec* codec = &layout_codec;
 };
 
 inline constexpr TaskType transfer_type = task_type_of<Transfer>(nullptr);
