@@ -29,6 +29,10 @@ function(plait_test_example_with_opencl example case)
   endif()
 endfunction()
 
+function(plait_test_example_on_ranks example ranks)
+  plait_add_mpi_test(example.${example}.ranks ${ranks} $<TARGET_FILE:${example}> ${ARGN})
+endfunction()
+
 add_subdirectory(dot)
 add_subdirectory(minmax)
 add_subdirectory(stencil)

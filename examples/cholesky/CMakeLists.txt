@@ -17,8 +17,9 @@ plait_add(LIBRARY tiled-cholesky
   CUDA_SOURCES kernels_cuda.cpp solve.cu
   CUDA_LIBRARIES CUDA::cublas CUDA::cusolver)
 
-plait_add(EXECUTABLE cholesky SOURCES main.cpp LIBRARIES tiled-cholesky)
+plait_add(EXECUTABLE cholesky SOURCES main.cpp LIBRARIES tiled-cholesky plait::mpi)
 plait_test_example(cholesky even -n 512 --tile 64 --repeat 1)
 plait_test_example(cholesky ragged -n 301 --tile 50 --repeat 2)
 plait_test_example(cholesky wide_tiles -n 1500 --tile 601 --repeat 1)
 plait_test_example(cholesky one_tile -n 17 --tile 64 --repeat 1)
+plait_test_example_on_ranks(cholesky 4 -n 701 --tile 80 --repeat 2)

@@ -1,11 +1,13 @@
-// Times a tiled Cholesky factorisation from host memory to host memory, and checks it.
+// Times a tiled Cholesky factorisation from host memory to host memory, and checks it. Under
+// mpirun, the tiles are dealt out over a grid of the ranks.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>
 
-#include <plait/plait.hpp>
+#include <plait/mpi.hpp>
 
+#include "common/cluster.hpp"
 #include "common/device.hpp"
 #include "common/timing.hpp"
 #include "host_matrix.hpp"
@@ -22,15 +24,18 @@ struct Options {
 };
 
 void run(Options options) {
-  plait::Runtime rt;
+  plait::mpi::Runtime rt;
+  const bool prints = rt.world().rank() == 0;
   const auto device = example::start_device(rt, options.device);
   if (options.n == 0) options.n = device.is_gpu ? 16384 : 6144;
   if (options.tile == 0) options.tile = device.is_gpu ? 1024 : 384;
-  fmt::print("n {}, tile {}, on {}{}\n", options.n, options.tile, device.description,
-             device.is_gpu ? "" : ", OpenBLAS kernels for " + cholesky::blas_core());
+  if (prints)
+    fmt::print("n {}, tile {}, on {}{}\n", options.n, options.tile, example::on_all(rt, device),
+               device.is_gpu ? "" : ", OpenBLAS kernels for " + cholesky::blas_core());
 
   const cholesky::HostMatrix matrix(options.n, device.is_gpu);
   cholesky::Problem problem(rt, matrix.view(), options.tile);
+  rt.world().distribute(problem.tiles());
   // A whole run, because each stream makes its library handles and loads kernels at first use.
   if (device.is_gpu) problem.time(device.place);
 
@@ -41,8 +46,9 @@ void run(Options options) {
     residual = std::max(residual, problem.verify());
   }
   const double time = example::median(times);
-  fmt::print("{:.4f} s, {:.1f} GFLOP/s, residual {:.1e}\n", time, problem.flop() / time * 1e-9,
-             residual);
+  if (prints)
+    fmt::print("{:.4f} s, {:.1f} GFLOP/s, residual {:.1e}\n", time, problem.flop() / time * 1e-9,
+               residual);
 }
 
 }  // namespace

@@ -12,6 +12,8 @@ class Problem {
  public:
   Problem(plait::Runtime& rt, plait::MatrixView<double> memory, std::size_t tile);
 
+  [[nodiscard]] const plait::Tiles<double>& tiles() const { return tiles_; }
+
   /// Writes the tiles of A on and below the diagonal, and waits for them.
   void generate();
 

@@ -1,4 +1,5 @@
-plait_add(EXECUTABLE dot SOURCES main.cpp CUDA_SOURCES kernel.cu LIBRARIES example-common)
+plait_add(EXECUTABLE dot SOURCES main.cpp CUDA_SOURCES kernel.cu LIBRARIES example-common plait::mpi)
 plait_test_example_with_opencl(dot even -n 65536 --parts 16)
 plait_test_example_with_opencl(dot ragged -n 100003 --parts 7)
 plait_test_example_with_opencl(dot empty_parts -n 3 --parts 8)
+plait_test_example_on_ranks(dot 3 -n 100003 --parts 7)

@@ -1,12 +1,14 @@
-// A dot product: each part of the vectors adds its share to one sum.
+// A dot product: each part of the vectors adds its share to one sum. Under mpirun, each rank
+// takes a block of the parts, and all get the sum.
 #include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>
 #include <vector>
 
-#include <plait/plait.hpp>
+#include <plait/mpi.hpp>
 
+#include "common/cluster.hpp"
 #include "common/opencl.hpp"
 #include "common/random.hpp"
 #include "kernel.hpp"
@@ -18,7 +20,7 @@ void dot_cpu(std::span<const double> x, std::span<const double> y, double& sum) 
   sum += std::transform_reduce(x.begin(), x.end(), y.begin(), 0.0);
 }
 
-double dot(plait::Runtime& rt, plait::Place place, std::span<const double> xs,
+double dot(plait::mpi::Runtime& rt, plait::Place place, std::span<const double> xs,
            std::span<const double> ys, std::size_t parts) {
   const plait::Kernel dot_kernel("dot", dot_cpu, PLAIT_CUDA_IMPL(dot_cuda), dot_opencl());
   double total = 0;
@@ -26,6 +28,8 @@ double dot(plait::Runtime& rt, plait::Place place, std::span<const double> xs,
   sum.reduce_with(0.0, std::plus{});
   const auto x = rt.data(xs).split(parts);
   const auto y = rt.data(ys).split(parts);
+  rt.world().distribute(x, plait::mpi::block);
+  rt.world().distribute(y, plait::mpi::block);
   for (std::size_t i = 0; i < parts; ++i)
     rt.submit({.on = place}, dot_kernel, x[i].read(), y[i].read(), sum.reduce());
   rt.wait();
@@ -33,7 +37,7 @@ double dot(plait::Runtime& rt, plait::Place place, std::span<const double> xs,
 }
 
 void run(const std::string& choice, std::size_t n, std::size_t parts) {
-  plait::Runtime rt;
+  plait::mpi::Runtime rt;
   const auto device = example::start_any_device(rt, choice);
 
   std::vector<double> xs(n);
@@ -48,7 +52,9 @@ void run(const std::string& choice, std::size_t n, std::size_t parts) {
   }
 
   const double total = dot(rt, device.place, xs, ys, parts);
-  fmt::print("dot product of {} elements on {}: {:.12g}\n", n, device.description, total);
+  if (rt.world().rank() == 0)
+    fmt::print("dot product of {} elements on {}: {:.12g}\n", n, example::on_all(rt, device),
+               total);
   // The order of a reduction is free, so the rounding varies.
   example::require(std::abs(total - expected) <= 1e-13 * magnitude,
                    fmt::format("a serial loop gives {:.12g}", expected));

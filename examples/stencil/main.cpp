@@ -1,5 +1,6 @@
 // A five-point stencil on a torus that is cut into strips of columns. There is no barrier between
-// the steps: a strip waits only for itself and its two neighbours.
+// the steps: a strip waits only for itself and its two neighbours. Under mpirun, each rank
+// takes a block of the strips.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,8 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include <plait/plait.hpp>
+#include <plait/mpi.hpp>
 
+#include "common/cluster.hpp"
 #include "common/opencl.hpp"
 #include "common/random.hpp"
 #include "common/timing.hpp"
@@ -29,7 +31,7 @@ void smooth_cpu(ConstStrip left, ConstStrip middle, ConstStrip right, Strip next
     for (std::size_t i = 0; i < next.rows; ++i) next(i, j) = mean_around(left, middle, right, i, j);
 }
 
-std::vector<double> smooth(plait::Runtime& rt, plait::Place place, std::vector<double> grid,
+std::vector<double> smooth(plait::mpi::Runtime& rt, plait::Place place, std::vector<double> grid,
                            const Options& options) {
   const plait::Kernel smooth_kernel("smooth", smooth_cpu, PLAIT_CUDA_IMPL(smooth_cuda),
                                     smooth_opencl());
@@ -37,6 +39,8 @@ std::vector<double> smooth(plait::Runtime& rt, plait::Place place, std::vector<d
   std::vector<double> other(grid.size());
   auto now = rt.data(Strip(grid.data(), n, n)).tile(n, options.strip);
   auto next = rt.data(Strip(other.data(), n, n)).tile(n, options.strip);
+  rt.world().distribute(now, plait::mpi::block);
+  rt.world().distribute(next, plait::mpi::block);
   const std::size_t strips = now.cols();
   for (std::size_t step = 0; step < options.steps; ++step) {
     for (std::size_t s = 0; s < strips; ++s)
@@ -44,6 +48,7 @@ std::vector<double> smooth(plait::Runtime& rt, plait::Place place, std::vector<d
                 now(0, s).read(), now(0, (s + 1) % strips).read(), next(0, s).write());
     std::swap(now, next);
   }
+  for (const auto& strip : now) rt.world().gather(strip, 0);
   rt.wait();
   return options.steps % 2 == 0 ? std::move(grid) : std::move(other);
 }
@@ -66,7 +71,7 @@ std::vector<double> smooth_serially(std::vector<double> grid, const Options& opt
 }
 
 void run(const Options& options) {
-  plait::Runtime rt;
+  plait::mpi::Runtime rt;
   const auto device = example::start_any_device(rt, options.device);
 
   std::vector<double> grid(options.n * options.n);
@@ -74,8 +79,9 @@ void run(const Options& options) {
 
   std::vector<double> result;
   const double time = example::seconds([&] { result = smooth(rt, device.place, grid, options); });
+  if (rt.world().rank() != 0) return;
   fmt::print("{} steps on {} x {} points on {}: {:.3f} s\n", options.steps, options.n, options.n,
-             device.description, time);
+             example::on_all(rt, device), time);
   const auto close = [](double a, double b) { return std::abs(a - b) <= 1e-13; };
   example::require(std::ranges::equal(result, smooth_serially(grid, options), close),
                    "the result differs from that of a serial loop");
