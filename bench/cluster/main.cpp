@@ -41,11 +41,11 @@ class ClusterRunner final : public Runner {
 };
 
 /// The last rank owns no cell, so no task involves it.
-void report_bystander(plait::mpi::Runtime& rt, std::size_t tasks) {
+void report_bystander(plait::mpi::Runtime& rt, const Graphs& graphs) {
   const int last = rt.world().size() - 1;
   example::require(last > 0, "a bystander needs two ranks");
-  for (const std::string name : {"stencil", "cholesky", "random"}) {
-    const Graph graph = make_graph(name, tasks, 16);
+  for (const std::string& name : graphs.names) {
+    const Graph graph = make_graph(name, graphs.tasks, 16);
     std::vector<Cell> cells(graph.cells);
     ClusterRunner runner(rt, cells, last);
     std::vector<double> times(5);
@@ -54,7 +54,7 @@ void report_bystander(plait::mpi::Runtime& rt, std::size_t tasks) {
       rt.wait();
       MPI_Bcast(&time, 1, MPI_DOUBLE, last, MPI_COMM_WORLD);
     }
-    report("bystander-" + name, example::median(times) * 1e9 / static_cast<double>(tasks));
+    report("bystander-" + name, example::median(times) * 1e9 / static_cast<double>(graphs.tasks));
   }
 }
 
@@ -88,7 +88,7 @@ double pass_plainly(std::size_t bytes, std::size_t round_trips) {
   });
 }
 
-void run(const std::string& what, std::size_t tasks) {
+void run(const std::string& what, const Graphs& graphs) {
   if (what == "plain") {
     MPI_Init(nullptr, nullptr);
     report_ping_pong(pass_plainly);
@@ -103,8 +103,8 @@ void run(const std::string& what, std::size_t tasks) {
         [&](const Setup& setup) {
           return std::make_unique<ClusterRunner>(rt, setup.cells, rt.world().size());
         },
-        tasks);
-  if (what == "bystander" || what == "all") report_bystander(rt, tasks);
+        graphs);
+  if (what == "bystander" || what == "all") report_bystander(rt, graphs);
 }
 
 }  // namespace
@@ -112,10 +112,10 @@ void run(const std::string& what, std::size_t tasks) {
 
 int main(int argc, char** argv) {
   std::string what = "all";
-  std::size_t tasks = 100'000;
+  bench::Graphs graphs{100'000};
   example::Program program("Prints nanoseconds per task and per message; run it under mpirun");
   program.one_of("--measure", what, {"all", "graphs", "bystander", "pass", "plain"},
                  "plain passes data with MPI alone");
-  program.number("--tasks", tasks, "Tasks in each graph");
-  return program.run(argc, argv, [&] { bench::run(what, tasks); });
+  graphs.add_options(program);
+  return program.run(argc, argv, [&] { bench::run(what, graphs); });
 }

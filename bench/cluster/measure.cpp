@@ -39,9 +39,15 @@ double time_all(const std::function<void()>& body) {
   return seconds;
 }
 
+void Graphs::add_options(example::Program& program) {
+  program.some_of("--graphs", names, "The graphs to time");
+  program.number("--tasks", tasks, "Tasks in each graph");
+}
+
 void report_graphs(const std::function<std::unique_ptr<Runner>(const Setup&)>& start,
-                   std::size_t tasks) {
-  for (const char* name : {"stencil", "cholesky", "random"}) {
+                   const Graphs& graphs) {
+  const std::size_t tasks = graphs.tasks;
+  for (const std::string& name : graphs.names) {
     const Graph graph = make_graph(name, tasks, 16);
     std::vector<Cell> cells(graph.cells);
     std::vector<Cell> expected(graph.cells);

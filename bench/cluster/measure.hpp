@@ -5,7 +5,9 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
+#include "common/program.hpp"
 #include "graphs/runner.hpp"
 
 namespace bench {
@@ -18,10 +20,17 @@ void report(const std::string& name, double value);
 /// The seconds of the slowest rank, from a barrier on.
 double time_all(const std::function<void()>& body);
 
-/// Reports the nanoseconds per task of three graphs, with cell i on rank i mod the number of ranks.
+struct Graphs {
+  std::size_t tasks;
+  std::vector<std::string> names = {"stencil", "cholesky", "random"};
+
+  void add_options(example::Program& program);
+};
+
+/// Reports the nanoseconds per task of the graphs, with cell i on rank i mod the number of ranks.
 /// Throws if a rank's cells differ from those of a serial run.
 void report_graphs(const std::function<std::unique_ptr<Runner>(const Setup&)>& start,
-                   std::size_t tasks);
+                   const Graphs& graphs);
 
 /// `play(bytes, round_trips)` passes a buffer between ranks 0 and 1, and returns the seconds.
 /// This reports the nanoseconds one way.

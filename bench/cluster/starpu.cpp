@@ -61,7 +61,7 @@ class StarPuRunner final : public Runner {
   std::vector<starpu_data_handle_t> handles_;
 };
 
-void run(std::size_t tasks) {
+void run(const Graphs& graphs) {
   const ScratchDirectory home;  // Keeps StarPU's calibration files out of the user's home.
   setenv("STARPU_HOME", home.path().c_str(), 1);
   for (const char* name : {"STARPU_SILENT", "STARPU_WORKERS_GETBIND"}) setenv(name, "1", 0);
@@ -70,7 +70,7 @@ void run(std::size_t tasks) {
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &level);
   example::require(starpu_mpi_init_conf(nullptr, nullptr, 0, MPI_COMM_WORLD, nullptr) == 0,
                    "StarPU did not start");
-  report_graphs([](const Setup& setup) { return std::make_unique<StarPuRunner>(setup); }, tasks);
+  report_graphs([](const Setup& setup) { return std::make_unique<StarPuRunner>(setup); }, graphs);
   starpu_mpi_shutdown();
   MPI_Finalize();
 }
@@ -79,8 +79,8 @@ void run(std::size_t tasks) {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  std::size_t tasks = 20'000;
+  bench::Graphs graphs{20'000};
   example::Program program("Prints StarPU-MPI's nanoseconds per task; run it under mpirun");
-  program.number("--tasks", tasks, "Tasks in each graph");
-  return program.run(argc, argv, [&] { bench::run(tasks); });
+  graphs.add_options(program);
+  return program.run(argc, argv, [&] { bench::run(graphs); });
 }

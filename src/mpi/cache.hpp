@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -17,9 +18,6 @@ namespace plait::detail {
 /// its life, so the ones that go are those that were used longest ago, roughly.
 class Cache {
  public:
-  /// Smaller data has no page of its own to give back, so its copies last.
-  static constexpr std::size_t least_bytes = 8192;
-
   Cache(int rank, int ranks, std::size_t budget)
       : rank_(rank), budget_(budget), clocks_(static_cast<std::size_t>(ranks), 1) {}
 
@@ -33,20 +31,26 @@ class Cache {
   }
 
   [[nodiscard]] bool is_valid(const Sharing& sharing, const Holders::Copy& copy) const {
-    return sharing.bytes < least_bytes || age(copy) <= budget_;
+    return sharing.is_small() || age(copy) <= budget_;
+  }
+
+  bool has(Sharing& sharing, int rank) const {
+    Holders& known = holders(sharing);
+    const Holders::Copy* const copy = known.find(rank);
+    return rank == sharing.owner || known.are_all || (copy != nullptr && is_valid(sharing, *copy));
   }
 
   void renew(Sharing& sharing, Holders::Copy& copy) {
-    if (sharing.bytes >= least_bytes && age(copy) > budget_ / 2 && sharing.bytes <= budget_ / 2)
+    if (!sharing.is_small() && age(copy) > budget_ / 2 && sharing.bytes <= budget_ / 2)
       copy.stamp = occupy(sharing, copy.rank, sharing.bytes);
   }
 
   /// Counts memory that the data is about to take on a rank, and returns the stamp.
   std::uint64_t occupy(Sharing& sharing, int rank, std::size_t bytes) {
-    if (sharing.bytes < least_bytes) return 0;
+    if (sharing.is_small()) return 0;
     std::uint64_t& clock = clocks_[static_cast<std::size_t>(rank)];
     const std::uint64_t stamp = clock;
-    clock += bytes < least_bytes ? least_bytes : bytes;
+    clock += std::max(bytes, Sharing::least_large);
     if (rank == rank_) {
       sharing.resident = stamp;
       residents_.push_back({sharing.shared_from_this(), stamp});

@@ -51,7 +51,7 @@ std::shared_ptr<Membership> Cluster::join(std::unique_ptr<Wire> wire, std::size_
   do last_number_ = last_number_ % most_communicators + 1;
   while (planners_[last_number_] != nullptr);
   planners_[last_number_] =
-      &member->planner.emplace(member->channel, member->wire->rank, member->wire->size,
+      &member->planner.emplace(core_, member->channel, member->wire->rank, member->wire->size,
                                last_number_, static_cast<std::size_t>(-inverse));
   return member;
 }
@@ -107,22 +107,34 @@ inline void Cluster::merge_for(Batch& batch, const Planner* contributes) {
 }
 
 std::optional<Task> Cluster::submit(const Submission& submission) {
-  if (!is_active_.load(std::memory_order_relaxed)) return std::nullopt;
-  std::optional<Admission> admission;
+  if (!is_active_.load(std::memory_order_relaxed)) return {};
+  const Task task = submit(submission, nullptr);
+  return task.runtime != 0 ? std::optional(task) : std::nullopt;
+}
+
+Task Cluster::submit(const Submission& submission, Admission* admission) {
   Task task;
   bool check_room = false;
-  for (;; admission.emplace(core_, submission)) {
+  bool needs_admission = false;
+  {
     Batch batch(core_);
+    if (const std::uint32_t code = Planner::stand_by(batch, submission)) return {0, core_.id, code};
     Planner* const planner = planner_for(submission);
     const int executor =
         planner != nullptr ? planner->place(reach_, submission.options) : mpi::every_rank;
-    merge_for(batch, executor == mpi::every_rank ? nullptr : planner);
-    if (planner == nullptr) return std::nullopt;
-    const bool runs_here = executor == planner->rank || executor == mpi::every_rank;
-    if (runs_here && !admission && !is_plain(submission)) continue;
-    task = planner->submit(batch, submission, reach_, executor, admission ? &*admission : nullptr);
+    needs_admission = planner != nullptr && admission == nullptr && !is_plain(submission) &&
+                      (executor == planner->rank || executor == mpi::every_rank);
+    // The second round has to find things as the other ranks do in their only one.
+    if (!needs_admission) {
+      merge_for(batch, executor == mpi::every_rank ? nullptr : planner);
+      if (planner == nullptr) return {};
+      task = planner->submit(batch, submission, reach_, executor, admission);
+    }
     check_room = core_.throttle.is_due({core_.executor.pool.generation(), 0, Phase::done});
-    break;
+  }
+  if (needs_admission) {
+    Admission made(core_, submission);
+    task = submit(submission, &made);
   }
   if (check_room) core_.throttle.wait_for_room();
   return task;

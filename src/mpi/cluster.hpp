@@ -76,6 +76,7 @@ class Cluster final : public Distributor {
 
   [[nodiscard]] Planner* planner_for(std::uint32_t code) const;
   Planner* planner_for(const Submission& submission);
+  Task submit(const Submission& submission, Admission* admission);
   void merge_for(Batch& batch, const Planner* contributes);
   void require_outside_task(std::string_view who) const;
 

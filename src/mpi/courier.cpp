@@ -11,8 +11,11 @@ namespace {
 using std::chrono::microseconds;
 
 // How long a message can wait for a thread after the last worker has stopped listening.
-constexpr Duration tick = microseconds(400);
+constexpr Duration tick = microseconds(1000);
 constexpr Duration park_after = microseconds(20'000);
+
+// A worker takes longer to look everywhere else than to look at the wire.
+constexpr int looks_in_a_row = 4;
 
 TaskList reversed(TaskList list) {
   TaskList result;
@@ -30,7 +33,7 @@ class Courier::Pace {
     const auto now = Clock::now();
     if (moved) last_move_ = now;
     if (now - last_move_ < linger && now - awake_since_ < longest_spin) return {};
-    const Duration pause = std::clamp((now - last_move_) / 8, shortest_pause, longest_pause);
+    const Duration pause = std::clamp((now - last_move_) / 16, shortest_pause, longest_pause);
     awake_since_ = now + pause;
     return pause;
   }
@@ -110,7 +113,11 @@ bool Courier::poll(Lane& lane, Depth depth) {
 
 // A worker that is alone with short tasks gathers its messages until it runs out of work.
 void Courier::push(Lane& lane) {
-  if (lane.worker == nullptr || !lane.worker->solo) poll(lane, Depth::send);
+  if (Worker* const worker = lane.worker) {
+    worker->saw_traffic = true;
+    if (worker->solo && (lane.next != nullptr || worker->queue.size() != 0)) return;
+  }
+  poll(lane, Depth::send);
 }
 
 TaskNode* Courier::serve(Worker& worker) {
@@ -120,7 +127,8 @@ TaskNode* Courier::serve(Worker& worker) {
   Lane lane;
   lane.worker = &worker;
   const std::uint64_t before = worker.finished.load(std::memory_order_relaxed);
-  if (!poll(lane, Depth::listen)) return nullptr;
+  for (int look = 1; !poll(lane, Depth::listen); ++look)
+    if (look == looks_in_a_row) return nullptr;
   worker.saw_traffic = true;
   executor_.flush(lane);
   if (lane.next == nullptr && worker.finished.load(std::memory_order_relaxed) != before)

@@ -62,14 +62,14 @@ void Planner::dissolve_all(Batch& batch) {
 
 void Planner::migrate(Batch& batch, Sharing& sharing, int owner) {
   hash_ = mix(hash_, sharing.id);
-  const int before = std::exchange(sharing.owner, owner);
-  if (owner == before) return;
+  if (owner == sharing.owner) return;
+  if (!sharing.is_blank && !cache_.has(sharing, owner))
+    pass(batch, *sharing.node, sharing.owner, owner);
   if (owner == rank) sharing.resident = 0;
-  if (sharing.is_blank) return;
-  const Holders::Copy* const copy = cache_.holders(sharing).find(owner);
-  if (copy == nullptr || !cache_.is_valid(sharing, *copy))
-    pass(batch, *sharing.node, before, owner);
-  hold(sharing, before);
+  // The new owner may not know of the other copies.
+  sharing.holders.clear();
+  const int before = std::exchange(sharing.owner, owner);
+  if (!sharing.is_blank) hold(sharing, before);
 }
 
 /// Gives the node to one rank, in place of any parts that have owners.
@@ -108,7 +108,7 @@ void Planner::isolate(Batch& batch, Node& node) {
 }
 
 void Planner::give(Batch& batch, Node& node, int owner, bool has_value_there) {
-  begin(owner == mpi::every_rank ? "replicate()" : "own()", 0, nullptr, owner);
+  begin(owner == mpi::every_rank ? "replicate()" : "own()", 0, 0, owner);
   isolate(batch, node);
   if (owner == mpi::every_rank) {
     for_each_sharing(node, [&](Sharing& sharing) {

@@ -18,6 +18,16 @@ std::uint64_t hash_of(std::string_view text) {
   return hash;
 }
 
+std::uint64_t fold(std::uint64_t digest, const Sharing& sharing, Mode mode) {
+  return std::rotl(digest, 23) + (sharing.id << 3 | static_cast<unsigned>(mode));
+}
+
+std::uint64_t digest_of(const Reach& reach) {
+  std::uint64_t digest = reach.hash;
+  for (const Piece& piece : reach.pieces) digest = fold(digest, *piece.sharing, piece.mode);
+  return digest;
+}
+
 TaskRef add_plain(Batch& batch, const Submission& submission, std::uint32_t number) {
   TaskSpec spec{.type = submission.type,
                 .closure = submission.closure,
@@ -34,35 +44,29 @@ TaskRef add_plain(Batch& batch, const Submission& submission, std::uint32_t numb
 
 }  // namespace
 
-Planner::Planner(Channel& channel, int own_rank, int all_ranks, std::uint32_t number,
-                 std::size_t budget)
+Planner::Planner(const Core& core, Channel& channel, int own_rank, int all_ranks,
+                 std::uint32_t number, std::size_t budget)
     : rank(own_rank),
       ranks(all_ranks),
+      core_(core),
       number_(number),
       cache_(rank, ranks, budget),
       post_(channel, rank, ranks),
       weights_(static_cast<std::size_t>(ranks)) {}
 
-void Planner::begin(std::string_view subject, std::uint32_t number, const Reach* reach, int where) {
+void Planner::begin(std::string_view subject, std::uint32_t number, std::uint64_t digest,
+                    int where) {
   post_.subject = subject;
   post_.number = number;
-  ++steps_;
-  messages_ = 0;
-  std::uint64_t hash = hash_of(subject) + (static_cast<std::uint64_t>(where) << 32);
-  if (reach != nullptr) {
-    hash += reach->hash;
-    for (const Piece& piece : reach->pieces)
-      hash = mix(hash, piece.sharing->id + static_cast<unsigned>(piece.mode));
-  }
-  hash_ = mix(hash_, hash + steps_);
+  hash_ =
+      mix(hash_, digest + hash_of(subject) + (static_cast<std::uint64_t>(where) << 32) + ++steps_);
 }
 
 void Planner::pass(Batch& batch, Node& node, int from, int to) {
-  const Label both = label();
   if (from == rank)
-    post_.send(batch, {&node}, to, both);
+    post_.send(batch, {&node}, to, label());
   else if (to == rank)
-    post_.receive(batch, &node, from, both);
+    post_.receive(batch, &node, from, label());
 }
 
 void Planner::hold(Sharing& sharing, int holder) {
@@ -72,11 +76,12 @@ void Planner::hold(Sharing& sharing, int holder) {
       cache_.occupy(sharing, holder, sharing.bytes);
 }
 
-// The ranks that ask for a value form a tree in the order in which they do.
+// The ranks that ask for a large value form a tree in the order in which they do.
 void Planner::fetch(Batch& batch, const Piece& piece, int to) {
   Sharing& sharing = *piece.sharing;
-  if (to == sharing.owner) return;
+  if (to == sharing.owner || (sharing.is_small() && rank != to && rank != sharing.owner)) return;
   Holders& holders = cache_.holders(sharing);
+  if (holders.are_all) return;
   Holders::Copy* copy = holders.find(to);
   if (copy != nullptr && cache_.is_valid(sharing, *copy)) return cache_.renew(sharing, *copy);
 
@@ -85,7 +90,7 @@ void Planner::fetch(Batch& batch, const Piece& piece, int to) {
     cache_.occupy(sharing, to, piece.node->bytes());
   } else {
     if (copy == nullptr) copy = &holders.add(to, ranks);
-    const std::size_t parent = parent_in_tree(holders.position(*copy) + 1);
+    const std::size_t parent = sharing.is_small() ? 0 : parent_in_tree(holders.position(*copy) + 1);
     if (parent != 0 && cache_.is_valid(sharing, holders[parent - 1]))
       from = holders[parent - 1].rank;
     copy->stamp = cache_.occupy(sharing, to, sharing.bytes);
@@ -93,10 +98,26 @@ void Planner::fetch(Batch& batch, const Piece& piece, int to) {
   pass(batch, *piece.node, from, to);
 }
 
+void Planner::fetch_for_all(Batch& batch, const Piece& piece) {
+  Sharing& sharing = *piece.sharing;
+  if (sharing.is_small()) {
+    Holders& holders = cache_.holders(sharing);
+    if (!needs_value(piece.mode) || holders.are_all) return;
+    post_.spread(batch, {piece.node}, sharing.owner, label());
+    holders.are_all = piece.node->sharing != nullptr;
+    return;
+  }
+  for (int to = 0; to < ranks; ++to) {
+    if (needs_value(piece.mode))
+      fetch(batch, piece, to);
+    else if (to != sharing.owner)
+      cache_.occupy(sharing, to, piece.node->bytes());
+  }
+}
+
 void Planner::write_back(Batch& batch, const Piece& piece, int from) {
   Sharing& sharing = *piece.sharing;
-  sharing.holders.clear();
-  sharing.is_blank = false;
+  sharing.note_change();
   if (from == sharing.owner) return;
   if (piece.node->sharing == nullptr)
     cache_.occupy(sharing, from, piece.node->bytes());
@@ -131,6 +152,37 @@ int Planner::heaviest_owner(const Reach& reach, Counts counts) {
   }
   for (const Piece& piece : reach.pieces) weight_of(piece) = 0;
   return best;
+}
+
+std::uint32_t Planner::stand_by(Batch& batch, const Submission& submission) {
+  const TaskOptions* const options = submission.options;
+  if (options != nullptr && (options->at.code != 0 || !options->after.empty())) return 0;
+  Planner* planner = nullptr;
+  int executor = every_rank;
+  std::uint64_t digest = 0;
+  bool all_are_small = true;
+  for (const auto [node, mode] : submission.uses) {
+    const Sharing* const sharing = node != nullptr ? node->sharing : nullptr;
+    if (sharing == nullptr || sharing->is_reducing || mode >= Mode::reduce) return 0;
+    if (planner != sharing->planner && std::exchange(planner, sharing->planner) != nullptr)
+      return 0;
+    if (sharing->owner == planner->rank) return 0;
+    if (mode != Mode::read && executor != sharing->owner &&
+        std::exchange(executor, sharing->owner) != every_rank)
+      return 0;
+    digest = fold(digest, *sharing, mode);
+    all_are_small = all_are_small && sharing->is_small();
+  }
+  Core& core = batch.core();
+  if (executor == every_rank || &planner->core_ != &core || core.executor.is_own_thread()) return 0;
+
+  planner->begin(name_of(submission), ++core.submissions, digest, executor);
+  if (!all_are_small)
+    for (const auto [node, mode] : submission.uses)
+      if (needs_value(mode)) planner->fetch(batch, {node->sharing, node, mode}, executor);
+  for (const auto [node, mode] : submission.uses)
+    if (mode != Mode::read) node->sharing->note_change();
+  return planner->code_for(executor);
 }
 
 int Planner::place(const Reach& reach, const TaskOptions* options) {
@@ -170,7 +222,7 @@ Task Planner::submit(Batch& batch, const Submission& submission, const Reach& re
   Core& core = batch.core();
   const std::uint32_t number = core.submissions + 1;
   const std::string_view name = name_of(submission);
-  begin(name, number, &reach, executor);
+  begin(name, number, digest_of(reach), executor);
   for (const Piece& piece : reach.pieces) {
     if (needs_value(piece.mode)) fetch(batch, piece, executor);
     if (piece.mode == Mode::reduce) contribute(batch, *piece.node, executor);
@@ -198,24 +250,19 @@ Task Planner::submit(Batch& batch, const Submission& submission, const Reach& re
 
 // An acquired copy has to outlast this step, so the cache is trimmed at the start.
 void Planner::use(Batch& batch, std::string_view call, const Reach& reach, int where) {
-  begin(call, 0, &reach, where);
+  begin(call, 0, digest_of(reach), where);
   trim(batch);
-  const int first = where == every_rank ? 0 : where;
-  const int last = where == every_rank ? ranks - 1 : where;
   for (const Piece& piece : reach.pieces) {
-    Sharing& sharing = *piece.sharing;
-    for (int to = first; to <= last; ++to) {
-      if (needs_value(piece.mode))
-        fetch(batch, piece, to);
-      else if (to != sharing.owner)
-        cache_.occupy(sharing, to, piece.node->bytes());
-    }
-    if (changes_value(piece.mode)) write_back(batch, piece, sharing.owner);
+    if (where == every_rank)
+      fetch_for_all(batch, piece);
+    else
+      fetch(batch, piece, where);
+    if (changes_value(piece.mode)) piece.sharing->note_change();
   }
 }
 
 void Planner::invalidate(const Reach& reach) {
-  begin("invalidate()", 0, &reach, every_rank);
+  begin("invalidate()", 0, digest_of(reach), every_rank);
   for (const Piece& piece : reach.pieces) {
     piece.sharing->holders.clear();
     if (piece.node->sharing != nullptr && piece.mode == Mode::write) piece.sharing->is_blank = true;
@@ -223,12 +270,9 @@ void Planner::invalidate(const Reach& reach) {
 }
 
 void Planner::impose(Batch& batch, const Reach& reach, int root) {
-  begin("scatter()", 0, &reach, root);
+  begin("scatter()", 0, digest_of(reach), root);
   for (const Piece& piece : reach.pieces) {
-    const Holders::Copy* const copy = cache_.holders(*piece.sharing).find(root);
-    if (root != rank || root == piece.sharing->owner ||
-        (copy != nullptr && cache_.is_valid(*piece.sharing, *copy)))
-      continue;
+    if (root != rank || cache_.has(*piece.sharing, root)) continue;
     // The program's memory holds what the program put there. The runtime's holds nothing of use.
     discard_value(batch, *piece.node);
     if (piece.node->registered) piece.node->value = Value::full;
@@ -237,7 +281,7 @@ void Planner::impose(Batch& batch, const Reach& reach, int root) {
 }
 
 Task Planner::follow(Batch& batch, Task task) {
-  begin("wait(task)", 0, nullptr, every_rank);
+  begin("wait(task)", 0, 0, every_rank);
   return follow_all(batch, {&task, 1}, every_rank).front();
 }
 

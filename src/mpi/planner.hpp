@@ -27,11 +27,16 @@ inline int rank_in(std::uint32_t code) { return static_cast<int>(code % (1U << r
 /// Submitting side only.
 class Planner {
  public:
-  Planner(Channel& channel, int own_rank, int all_ranks, std::uint32_t number, std::size_t budget);
+  Planner(const Core& core, Channel& channel, int own_rank, int all_ranks, std::uint32_t number,
+          std::size_t budget);
 
   [[nodiscard]] std::uint32_t code_for(int member) const {
     return number_ << rank_bits | static_cast<std::uint32_t>(member);
   }
+
+  /// The short way for a task that the owner of its outputs runs, if all its data is other ranks'.
+  /// Returns that owner's code, or 0 if the task is not such a one.
+  static std::uint32_t stand_by(Batch& batch, const Submission& submission);
 
   /// The rank that runs a task, or every_rank.
   int place(const Reach& reach, const TaskOptions* options);
@@ -40,7 +45,7 @@ class Planner {
   Task submit(Batch& batch, const Submission& submission, const Reach& reach, int executor,
               Admission* admission);
 
-  /// Steps that run no task. `where` may be every_rank; what is written there is written alike.
+  /// Steps that run no task. `where` is every_rank for one that writes, and all write alike.
   void use(Batch& batch, std::string_view call, const Reach& reach, int where);
   void impose(Batch& batch, const Reach& reach, int root);
   Task follow(Batch& batch, Task task);
@@ -68,10 +73,11 @@ class Planner {
   const int ranks;
 
  private:
-  void begin(std::string_view subject, std::uint32_t number, const Reach* reach, int where);
-  Label label() { return {hash_ + ++messages_ * 0x9e3779b97f4a7c15, steps_}; }
+  void begin(std::string_view subject, std::uint32_t number, std::uint64_t digest, int where);
+  [[nodiscard]] Label label() const { return {hash_, steps_}; }
   void pass(Batch& batch, Node& node, int from, int to);
   void fetch(Batch& batch, const Piece& piece, int to);
+  void fetch_for_all(Batch& batch, const Piece& piece);
   void hold(Sharing& sharing, int holder);
   void write_back(Batch& batch, const Piece& piece, int from);
   void return_results(Batch& batch, const Reach& reach, int from);
@@ -88,10 +94,10 @@ class Planner {
 
   void contribute(Batch& batch, Node& node, int contributor);
 
+  const Core& core_;
   std::uint32_t number_;
   std::uint64_t steps_ = 0;
   std::uint64_t hash_ = 0x243f6a8885a308d3;
-  std::uint64_t messages_ = 0;  ///< Of this step, between any ranks.
   bool is_waiting_ = false;
   bool is_sealed_ = false;
   Cache cache_;

@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "mpi/cache.hpp"
 #include "mpi/payload.hpp"
+#include "mpi/sharing.hpp"
 #include "runtime/partitions.hpp"
 #include "runtime/submit.hpp"
 
@@ -88,7 +88,7 @@ std::string Post::why_stuck(const Node& node, bool receives) const {
 Transfer Post::transfer(int peer, bool sends, const Label& label) {
   Counts& counts = counts_[static_cast<std::size_t>(peer)];
   const std::uint64_t sequence = label.is_counted ? ++(sends ? counts.sent : counts.received) : 0;
-  return {&channel_, label.id, label.step, sequence, peer, sends};
+  return {&channel_, label.id + sequence, label.step, sequence, peer, sends};
 }
 
 Task Post::add_send(Batch& batch, Node& node, Transfer& transfer) {
@@ -114,7 +114,7 @@ Task Post::add_receive(Batch& batch, Node& node, Transfer& transfer) {
                 .name = "receive",
                 .flags = external};
   // A release may be waiting for a scoped access, whose holder may be about to wait for this.
-  if (node.bytes() >= Cache::least_bytes && transfer.step != Transfer::by_hand &&
+  if (node.bytes() >= Sharing::least_large && transfer.step != Transfer::by_hand &&
       batch.core().executor.open_holds.load(std::memory_order_relaxed) == 0)
     spec.behind = {&last_release_, 1};
   if (node.layout->is_bytes && !node.layout->read_only && are_quick(spec.uses))
@@ -202,7 +202,7 @@ Task Post::exchange(Batch& batch, Use use, int peer, std::optional<std::uint64_t
 
 void Post::vacate(Batch& batch, Node& node) {
   if (node.registered || node.spill != nullptr || !node.layout->is_bytes ||
-      node.bytes() < Cache::least_bytes)
+      node.bytes() < Sharing::least_large)
     return discard_value(batch, node);
   make_usable(batch, node, Level::write);
   const Use use{&node, Mode::write};

@@ -17,7 +17,7 @@ void Planner::contribute(Batch& batch, Node& node, int contributor) {
     sharing->reduction_position = reductions_.size();
     reductions_.push_back(sharing);
   }
-  sharing->reduction_id = mix(hash_, sharing->id);
+  sharing->reduction_id = mix(mix(hash_, steps_), sharing->id);
   sharing->reduction_step = steps_;
   sharing->is_blank = false;
   if (contributor == sharing->owner || holders.find(contributor) != nullptr) return;
@@ -28,10 +28,7 @@ void Planner::contribute(Batch& batch, Node& node, int contributor) {
 }
 
 void Planner::merge(Batch& batch, Sharing& sharing, bool is_step) {
-  if (is_step) {
-    begin("a reduction", 0, nullptr, sharing.owner);
-    hash_ = mix(hash_, sharing.id);
-  }
+  if (is_step) begin("a reduction", 0, sharing.id, sharing.owner);
   post_.subject = "a reduction";
   post_.number = 0;
   Node& node = *sharing.node;

@@ -19,6 +19,8 @@ class Holders {
     std::uint64_t stamp;  ///< See Cache.
   };
 
+  bool are_all = false;  ///< Every rank has it for good, listed or not.
+
   Copy* find(int rank) {
     if (copies_.size() > few) {
       const std::uint32_t at = positions_[static_cast<std::size_t>(rank)];
@@ -40,7 +42,10 @@ class Holders {
     return copies_.back();
   }
 
-  void clear() { copies_.clear(); }
+  void clear() {
+    copies_.clear();
+    are_all = false;
+  }
   [[nodiscard]] std::size_t size() const { return copies_.size(); }
   [[nodiscard]] const Copy& operator[](std::size_t i) const { return copies_[i]; }
   [[nodiscard]] std::size_t position(const Copy& copy) const {
@@ -54,9 +59,18 @@ class Holders {
   std::vector<std::uint32_t> positions_;  ///< By rank. Stale entries fail the test in `find`.
 };
 
-/// Where a node's value is. Every rank works all of this out alike, so none ever has to ask. No two
-/// nodes with an owner share memory. Submitting side only.
+/// Where a node's value is. The ranks work this out alike, so none ever has to ask. No two nodes
+/// with an owner share memory. Submitting side only.
 struct Sharing : std::enable_shared_from_this<Sharing> {
+  /// Smaller data has no page of its own to give back, so its copies last. Tasks get it straight
+  /// from its owner, so only the two ranks know of a copy.
+  static constexpr std::size_t least_large = 8192;
+  [[nodiscard]] bool is_small() const { return bytes < least_large; }
+  void note_change() {
+    holders.clear();
+    is_blank = false;
+  }
+
   Planner* planner = nullptr;
   std::uint64_t id = 0;
   std::size_t bytes = 0;

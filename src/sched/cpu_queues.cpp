@@ -11,6 +11,9 @@ using std::chrono::microseconds;
 
 // Sleeping and waking cost about this much, so a shorter gap is cheaper to spin through.
 constexpr Duration spin_time = microseconds(60);
+// For a worker that has just seen messages. Two ranks that both sleep between messages would keep
+// each other waiting long enough to sleep again.
+constexpr Duration listen_time = microseconds(1000);
 // From here on a spinning worker gives way to other threads, such as the submitter.
 constexpr Duration yield_after = microseconds(6);
 // Each look at the inbox takes a cache line from the submitter. So a look that yields less than a
@@ -83,13 +86,19 @@ TaskNode* CpuQueues::poll(Worker& self) {
   const Worker* const mode = self.solo ? &self : nullptr;
   auto start = Clock::now();
   bool reported = false;
-  for (auto now = start; now - start < spin_time; now = Clock::now()) {
+  bool listens = false;
+  for (auto now = start; now - start < (listens && expects_more() ? listen_time : spin_time);
+       now = Clock::now()) {
     if (TaskNode* task = answer_summons(self)) return task;
     if (sleep.solo() != mode || sleep.is_stopping() || submitter.is_here()) break;
     if (TaskNode* task = look_around(self)) return task;
-    if (std::exchange(self.saw_traffic, false)) start = now;
+    if (std::exchange(self.saw_traffic, false)) {
+      start = now;
+      listens = true;
+    }
     if (self.solo && !std::exchange(reported, true)) progress_.report();
-    if (now - start > yield_after || submitter.waited_here()) std::this_thread::yield();
+    if (now - start > yield_after || (submitter.waited_here() && !expects_more()))
+      std::this_thread::yield();
     relax();
   }
   progress_.report();
