@@ -42,6 +42,7 @@ add_library(plait STATIC
   runtime/file.cpp
   runtime/gate.cpp
   runtime/handle.cpp
+  runtime/holds.cpp
   runtime/partitions.cpp
   runtime/recorder.cpp
   runtime/recording.cpp
@@ -49,6 +50,7 @@ add_library(plait STATIC
   runtime/runtime.cpp
   runtime/submit.cpp
   runtime/throttle.cpp
+  runtime/turns.cpp
   runtime/waits.cpp
   source/catalogue.cpp
   source/launch.cpp)

@@ -32,6 +32,7 @@ void order_write(Site& site, Queue queue, const Block& block) {
 /// Visits the host memory that copies use.
 template <class Visit>
 void for_each_copied(const Node& node, Visit visit) {
+  if (node.layout->provide != nullptr) node.layout->provide(node.host.data());
   if (node.spill != nullptr) node.spill->touch(node);
   const auto& packed = node.copies->packed;
   if (!packed.empty()) visit(Region{packed.data(), packed.size()});
@@ -113,6 +114,15 @@ void Coherence::repack(Node& node) {
   node.on_host.store(Level::read, std::memory_order_release);
 }
 
+// While the host has the only copy.
+void Coherence::reshape(Node& node) {
+  const std::size_t bytes = node.layout->measure(node.host.data());
+  if (node.size.exchange(bytes, std::memory_order_relaxed) != bytes) discard(node);
+  for (const auto& device : node.copies->devices)
+    if (Replica* const stale = device.replica)
+      node.layout->place(node.host.data(), stale->block.memory, stale->view.data());
+}
+
 Coherence::Wait Coherence::start_download(Node& node) {
   Copies& copies = *node.copies;
   const auto holder = sole_holder(node);
@@ -180,9 +190,10 @@ Coherence::Wait Coherence::gather(std::span<const Use> uses, Site& site) {
   Wait wait;
   for (const auto& [node, mode] : uses) {
     const Copies& copies = copies_for(*node, site);
-    if (node->layout->pack != nullptr &&
-        node->on_host.load(std::memory_order_relaxed) == Level::write)
-      repack(*node);
+    if (node->on_host.load(std::memory_order_relaxed) == Level::write) {
+      if (node->layout->pack != nullptr) repack(*node);
+      if (node->layout->measure != nullptr) reshape(*node);
+    }
     const Replica* here = copies.devices[site.id].replica;
     if (!needs_value(mode) || (here != nullptr && here->valid)) continue;
     if (const Wait blocked = start_download(*node))
@@ -222,8 +233,7 @@ Coherence::Room Coherence::reserve(std::span<const Use> uses, Site& site) {
                    ? Room::soon
                    : Room::none;
       if (site.evictions_until_ranking == 0) return Room::needs_ranking;
-      if (is_sole_copy(*victim) && start_download(*victim->node)) return Room::soon;
-      memory.remove(*victim);
+      if (!evict(*victim->node, site.id)) return Room::soon;
       --site.evictions_until_ranking;
     }
   }
@@ -257,6 +267,19 @@ void Coherence::commit(std::span<const Use> uses, Mark kernel, bool succeeded) {
     node->copies->host_valid = false;
     node->on_host.store(Level::none, std::memory_order_release);
   }
+}
+
+bool Coherence::allocate(Node& node, unsigned device) {
+  const Use use{&node, Mode::write};
+  gather({&use, 1}, site(device));
+  return replica(node, device) != nullptr || site(device).memory.create(node) != nullptr;
+}
+
+bool Coherence::evict(Node& node, unsigned device) {
+  Replica& victim = *replica(node, device);
+  if (is_sole_copy(victim) && start_download(node)) return false;
+  site(device).memory.remove(victim);
+  return true;
 }
 
 Coherence::Wait Coherence::discard(Node& node) {

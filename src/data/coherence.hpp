@@ -55,6 +55,7 @@ class Coherence {
   alignas(apart) SpinLock lock;
 
   Site& add(std::unique_ptr<Device> device, std::size_t capacity);
+  [[nodiscard]] Site& site(unsigned device) const { return *sites_[device]; }
   /// Frees all device memory and stops the devices. No work may be left on them.
   void close() { sites_.clear(); }
 
@@ -87,6 +88,11 @@ class Coherence {
   /// Makes the host's copy the only one. It must be current, with no copy under way.
   static void give_back(Node& node);
 
+  /// Gives the node memory on a device, if that needs no eviction.
+  bool allocate(Node& node, unsigned device);
+  /// Removes a replica that no launch is using. Returns false if its value cannot be saved yet.
+  bool evict(Node& node, unsigned device);
+
   /// Removes the node from all devices, so that it can be freed.
   Wait discard(Node& node);
 
@@ -110,6 +116,7 @@ class Coherence {
     return mark.ticket == 0 || sites_[mark.device]->timeline.reached(mark.queue, mark.ticket);
   }
   void repack(Node& node);
+  void reshape(Node& node);
   Wait start_download(Node& node);
   [[nodiscard]] Wait copies_under_way(const Node& node) const;
 

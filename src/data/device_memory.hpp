@@ -31,12 +31,11 @@ class DeviceMemory {
   /// Frees the removed memory that the queues are done with.
   void reap();
 
+  [[nodiscard]] std::size_t in_use() const { return taken_ - removed_bytes_; }
   [[nodiscard]] bool is_freeing() const { return !removed_.empty(); }
 
   /// Whether `bytes` would be within the capacity once all removed memory is free.
-  [[nodiscard]] bool will_fit(std::size_t bytes) const {
-    return taken_ - removed_bytes_ + bytes <= capacity_;
-  }
+  [[nodiscard]] bool will_fit(std::size_t bytes) const { return in_use() + bytes <= capacity_; }
 
  private:
   [[nodiscard]] std::optional<Block> allocate(std::size_t bytes);

@@ -7,6 +7,7 @@
 #include "data/copies.hpp"
 #include "data/private_copies.hpp"
 #include "data/spill.hpp"
+#include "data/turns.hpp"
 
 namespace plait::detail {
 namespace {

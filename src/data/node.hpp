@@ -21,6 +21,7 @@ class PrivateCopies;
 class Spill;
 struct Copies;
 struct Sharing;
+struct Turns;
 
 using ViewBytes = std::array<std::byte, max_view_bytes>;
 
@@ -44,6 +45,14 @@ struct Partition {
   Level level = Level::none;
   /// If the parts do not cover the parent: what the rest of it held when they became writable.
   std::optional<Value> gaps;
+};
+
+/// What a layer above keeps for a node. It goes with the node, after the last task.
+struct Keepsake {
+  Keepsake() = default;
+  Keepsake(const Keepsake&) = delete;
+  Keepsake& operator=(const Keepsake&) = delete;
+  virtual ~Keepsake() = default;
 };
 
 /// What a Data<T> refers to. The fields are grouped by the threads that use them.
@@ -83,7 +92,7 @@ struct alignas(64) Node {
   /// What a CPU task may do without asking Coherence.
   std::atomic<Level> on_host{Level::write};
   std::atomic<bool> poisoned{false};  ///< A task failed to give it its value.
-  bool excluded = false;              ///< A commuting task has it. Guarded by Exclusion.
+  bool excluded = false;              ///< A task has it to itself. Guarded by Exclusion.
 
   // For the submitting side, under its lock.
   alignas(64) Core* core = nullptr;
@@ -116,8 +125,10 @@ struct alignas(64) Node {
   std::unique_ptr<Node> scratch;            ///< Stands in for this node in scratch accesses.
   std::string name;
 
-  TaskList commuters;  ///< Waiting for `excluded` to clear. Guarded by Exclusion.
+  std::unique_ptr<Turns> turns;  ///< Set by the submitting side, under Exclusion's lock.
+  TaskQueue contenders;          ///< Waiting for the node. Guarded by Exclusion.
   void* storage = nullptr;
+  std::unique_ptr<Keepsake> keepsake;
 };
 
 /// A name for messages. Submitting side only.

@@ -107,6 +107,14 @@ void Spill::touch(const Node& node) {
   }
 }
 
+void Spill::evict(const Node& node) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (residents_.contains(&node)) let_go(node);
+  }
+  forget(node);
+}
+
 void Spill::forget(const Node& node) {
   const std::lock_guard lock(mutex_);
   const auto entry = residents_.extract(&node);

@@ -33,6 +33,8 @@ class Spill {
 
   /// Before the node's host memory is used.
   void touch(const Node& node);
+  /// Lets its pages go now.
+  void evict(const Node& node);
   void forget(const Node& node);
 
  private:

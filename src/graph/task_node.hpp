@@ -53,26 +53,27 @@ inline constexpr TaskRef no_task{0};
 
 /// A task with no flag needs nothing but its edges and a CPU worker.
 enum TaskFlag : std::uint32_t {
-  coherent = 1 << 0,     ///< Some of its data may have copies on devices.
-  privates = 1 << 1,     ///< It has a reduce or scratch access.
-  commutes = 1 << 2,     ///< It has a commute access.
-  prioritised = 1 << 3,  ///< Its priority is not zero.
-  portable = 1 << 4,     ///< It may run on a device.
-  light = 1 << 5,        ///< It runs no user code, so whichever thread makes it ready ends it.
-  internal = 1 << 6,     ///< The runtime added it. It passes failures on, but is never skipped.
-  orders_only = 1 << 7,  ///< Its accesses order it, and mean nothing else.
-  held = 1 << 8,         ///< It stands for the program's own access; the closure is a Hold.
-  merges = 1 << 9,       ///< It merges the private copies of its operand.
-  discards = 1 << 10,    ///< Its operands are about to be freed.
-  extended = 1 << 11,    ///< Extras lie before its closure.
-  teamwork = 1 << 12,    ///< On the CPU, many workers can run it together.
-  recorded = 1 << 13,    ///< Its closure is a Segment.
-  blocking = 1 << 14,    ///< It runs on an I/O thread.
-  spills = 1 << 15,      ///< Some of its data lives in the spill file.
-  external = 1 << 20,    ///< The poller carries it out.
-  crewed = 1 << 24,      ///< On the CPU, only its place's crew may run it.
-  attended = 1 << 25,    ///< Its Attendant has a say in its end.
-  withheld = 1 << 26,    ///< On a device too, its successors wait until it is done.
+  coherent = 1 << 0,      ///< Some of its data may have copies on devices.
+  privates = 1 << 1,      ///< It has a reduce or scratch access.
+  commutes = 1 << 2,      ///< It has a commute access, or takes turns.
+  prioritised = 1 << 3,   ///< Its priority is not zero.
+  portable = 1 << 4,      ///< It may run on a device.
+  light = 1 << 5,         ///< It runs no user code, so whichever thread makes it ready ends it.
+  internal = 1 << 6,      ///< The runtime added it. It passes failures on, but is never skipped.
+  orders_only = 1 << 7,   ///< Its accesses order it, and mean nothing else.
+  held = 1 << 8,          ///< It stands for the program's own access; the closure is a Hold.
+  merges = 1 << 9,        ///< It merges the private copies of its operand.
+  discards = 1 << 10,     ///< Its operands are about to be freed.
+  extended = 1 << 11,     ///< Extras lie before its closure.
+  teamwork = 1 << 12,     ///< On the CPU, many workers can run it together.
+  recorded = 1 << 13,     ///< Its closure is a Segment.
+  blocking = 1 << 14,     ///< It runs on an I/O thread.
+  spills = 1 << 15,       ///< Some of its data lives in the spill file.
+  external = 1 << 20,     ///< The poller carries it out.
+  crewed = 1 << 24,       ///< On the CPU, only its place's crew may run it.
+  attended = 1 << 25,     ///< Its Attendant has a say in its end.
+  withheld = 1 << 26,     ///< On a device too, its successors wait until it is done.
+  takes_turns = 1 << 27,  ///< One of its nodes has accesses out of turn.
   // These record how far the task has come.
   excluding = 1 << 16,  ///< It has the data that it commutes on to itself.
   staged = 1 << 17,     ///< It needs only a thread to run on now.
@@ -158,6 +159,27 @@ class TaskList {
 
  private:
   TaskNode* first_ = nullptr;
+};
+
+/// The same, first in and first out.
+class TaskQueue {
+ public:
+  [[nodiscard]] bool empty() const { return first_ == nullptr; }
+  [[nodiscard]] TaskNode& front() const { return *first_; }
+  void push(TaskNode& task) {
+    task.next = nullptr;
+    (empty() ? first_ : last_->next) = &task;
+    last_ = &task;
+  }
+  TaskNode& pop() {
+    TaskNode& task = *first_;
+    first_ = task.next;
+    return task;
+  }
+
+ private:
+  TaskNode* first_ = nullptr;
+  TaskNode* last_ = nullptr;
 };
 
 }  // namespace plait::detail

@@ -46,6 +46,12 @@ class TaskPool {
   [[nodiscard]] std::byte* next_payload() const { return payload_; }
   [[nodiscard]] std::uint64_t generation() const { return generation_; }
 
+  /// Above every reference so far, and not above any to come.
+  [[nodiscard]] TaskRef next_ref() const {
+    return slot_ == slots_end_ ? TaskRef(generation_ + 1, 0, Phase::pending)
+                               : TaskRef(generation_, slot_->index, Phase::pending);
+  }
+
   /// Takes the next slot, and the payload up to `end`.
   void commit(void* end) {
     ++slot_;

@@ -44,21 +44,31 @@ Batch::~Batch() {
 
 TaskNode& Batch::add_raw(const TaskSpec& spec) {
   std::size_t inferred = 0;
-  for (const Use& use : spec.uses) inferred += use.node->order.most_edges();
+  bool has_turns = false;
+  for (const Use& use : spec.uses) {
+    inferred += use.node->order.most_edges();
+    has_turns = has_turns || use.node->turns;
+  }
+  if (has_turns) [[unlikely]]
+    return add_taking_turns(spec, inferred);
   return append(record(core_.executor, spec, inferred));
 }
 
 TaskNode& Batch::append(TaskNode& task) {
   *std::exchange(last_, &task.next) = &task;
-  eager_ = eager_ || task.has(prioritised | portable | held | blocking | crewed) ||
+  eager_ = eager_ || task.has(prioritised | portable | held | blocking | crewed | takes_turns) ||
            (task.has(light) && (!task.has(internal) || task.has(coherent))) ||
            (task.has(external) && core_.executor.cpu.sleep.solo() == nullptr);
   return task;
 }
 
 TaskNode& Batch::add(TaskSpec spec) {
+  if ((spec.flags & takes_turns) != 0) spec.stamp = core_.stamp;
   for (const auto& [node, mode] : spec.uses) {
-    make_room(*node, mode);
+    if (is_out_of_turn(spec, *node))
+      merge_reduction(*node);
+    else
+      make_room(*node, mode);
     if (node->spill != nullptr && (spec.flags & light) == 0) spec.flags |= spills;
     // A later commuter may overtake this one, and take the data to a device.
     if ((node->managed && !is_private(mode)) || mode == Mode::commute) spec.flags |= coherent;

@@ -37,7 +37,13 @@ class Batch {
   /// Gives the node's reducer to its private copies, from here on.
   void install_reducer(Node& node, const std::shared_ptr<const Reducer>& reducer);
 
+  /// Gives the node Turns if it has none, and notes that the present submission is out of turn.
+  void skip_turn(Node& node);
+  /// Adds a task with one access, out of turn, that gets its node at once from whoever has it.
+  TaskNode& add_intruder(TaskSpec spec);
+
  private:
+  TaskNode& add_taking_turns(TaskSpec spec, std::size_t inferred);
   TaskNode& append(TaskNode& task);
   void make_room(Node& node, Mode mode);
   void note_effects(const TaskSpec& spec);

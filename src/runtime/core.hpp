@@ -23,7 +23,7 @@ std::uint32_t next_id();
 Handle share(Node& node);
 
 /// What a Runtime is. Handles share it, so that one which outlives the runtime finds it closed.
-class Core {
+class Core : public std::enable_shared_from_this<Core> {
  public:
   explicit Core(const Config& complete_config);
 

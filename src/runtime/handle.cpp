@@ -8,7 +8,7 @@
 #include <plait/detail/closure.hpp>
 
 #include "graph/edges.hpp"
-#include "runtime/batch.hpp"
+#include "runtime/handles.hpp"
 #include "runtime/partitions.hpp"
 #include "runtime/recording.hpp"
 #include "runtime/submit.hpp"
@@ -50,7 +50,7 @@ bool is_at_rest(Node& top) {
   for_each_below(top, [&](const Node& node) {
     const auto done = [&](TaskRef task) { return is_met(executor.pool, task.at(Phase::done)); };
     const AccessOrder& order = node.order;
-    at_rest = at_rest && !node.met_device && !order.is_group(Mode::reduce) &&
+    at_rest = at_rest && !node.met_device && !node.turns && !order.is_group(Mode::reduce) &&
               (order.writer() == no_task || done(order.writer())) &&
               std::all_of(order.group().begin(), order.group().end(), done);
   });
@@ -104,6 +104,20 @@ void drop(Node& node) {
   free_after_tasks(*batch, std::move(nodes));
 }
 
+constexpr TaskType no_kernel;
+
+TaskNode& add_prefetch(Batch& batch, Use use, const Place& device) {
+  Extras extras;
+  extras.place = device;
+  const unsigned flags =
+      batch.core().executor.placement.foresee(no_kernel, {}, 0, {&use, 1}, false, extras);
+  return batch.add({.type = &no_kernel,
+                    .uses = {&use, 1},
+                    .name = "prefetch",
+                    .flags = flags | light | internal,
+                    .extras = &extras});
+}
+
 Node& checked(Node* node) {
   if (node == nullptr) throw Error("the handle is empty");
   return *node;
@@ -114,7 +128,9 @@ Node& in_open_runtime(Node* node) {
   return *node;
 }
 
-/// Keeps a loop that cuts a handle in ever new ways from piling up partitions.
+}  // namespace
+
+// This keeps a loop that cuts a handle in ever new ways from piling up partitions.
 void drop_unused_partitions(Batch& batch, Node& parent) {
   std::erase_if(parent.partitions, [&](const std::unique_ptr<Partition>& partition) {
     if (std::any_of(partition->parts.begin(), partition->parts.end(), [](const auto& part) {
@@ -127,8 +143,6 @@ void drop_unused_partitions(Batch& batch, Node& parent) {
     return true;
   });
 }
-
-}  // namespace
 
 Handle share(Node& node) {
   node.references.fetch_add(1, std::memory_order_relaxed);
@@ -182,7 +196,6 @@ void Handle::invalidate() const {
 }
 
 void Handle::prefetch(const Place& place) const {
-  static constexpr TaskType no_kernel;
   Node& node = in_open_runtime(node_);
   Executor& executor = node.core->executor;
   require_not_recording(*node.core, "prefetch()");
@@ -198,14 +211,14 @@ void Handle::prefetch(const Place& place) const {
   Use use{&node, Mode::read};
   prepare_uses(batch, {&use, 1}, [] { return "prefetch()"; });
   if (place.cpu_only) return batch.add_on_host({use});
-  Extras extras;
-  extras.place = place;
-  const unsigned flags = executor.placement.foresee(no_kernel, {}, 0, {&use, 1}, false, extras);
-  batch.add({.type = &no_kernel,
-             .uses = {&use, 1},
-             .name = "prefetch",
-             .flags = flags | light | internal,
-             .extras = &extras});
+  add_prefetch(batch, use, place);
+}
+
+Task prefetch(Node& node, const Place& device) {
+  Batch batch(*node.core);
+  Use use{&node, Mode::read};
+  prepare_uses(batch, {&use, 1}, [] { return "prefetch()"; });
+  return {add_prefetch(batch, use, device).ref().bits(), node.core->id};
 }
 
 std::vector<Handle> Handle::partition(const void* views, std::size_t count, bool known_good) const {

@@ -28,7 +28,12 @@ struct TaskSpec {
   Extras* extras = nullptr;              ///< Moved from, if the flags say `extended`.
   std::span<const Task> after = {};      ///< These must be done,
   std::span<const TaskRef> behind = {};  ///< and these at least issued.
+  std::uint64_t stamp = 0;  ///< If it has accesses out of turn: as in their nodes' Turns.
 };
+
+inline bool is_out_of_turn(const TaskSpec& spec, const Node& node) {
+  return spec.stamp != 0 && node.turns && node.turns->stamp == spec.stamp;
+}
 
 inline constexpr std::size_t longest_name = std::numeric_limits<std::uint16_t>::max();
 
@@ -79,7 +84,7 @@ inline constexpr std::size_t longest_name = std::numeric_limits<std::uint16_t>::
     const auto [node, mode] = spec.uses[i];
     operands[i] = node;
     modes[i] = mode;
-    node->order.add(mode, edges);
+    if (!is_out_of_turn(spec, *node)) node->order.add(mode, edges);
   }
   task.open_edges.store(static_cast<std::uint32_t>(edges.end - first_edge),
                         std::memory_order_relaxed);

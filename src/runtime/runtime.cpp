@@ -7,7 +7,9 @@
 #include "base/settings.hpp"
 #include "graph/edges.hpp"
 #include "runtime/core.hpp"
+#include "runtime/handles.hpp"
 #include "runtime/recording.hpp"
+#include "runtime/submit.hpp"
 
 namespace plait {
 namespace detail {
@@ -31,6 +33,13 @@ void wait_for_all(Core& core, bool give_back) {
 }  // namespace
 
 Core& core_of(Runtime& runtime) { return *runtime.core_; }
+
+Handle adopt_unchecked(Core& core, const ErasedLayout& layout, const void* view, bool has_value) {
+  auto node = std::make_unique<Node>(layout, view);
+  if (!has_value) node->value = Value::none;
+  update_quick_modes(*node);
+  return first_handle(std::move(node), core.shared_from_this());
+}
 
 std::uint32_t next_id() {
   static std::atomic<std::uint32_t> count{0};

@@ -23,11 +23,18 @@ Node& scratch_for(Node& node, unsigned workers) {
 }
 
 /// Validates the handles, and works out one mode for each that appears several times.
-void combine_modes(Core& core, std::span<Use> uses, const std::function<std::string()>& who) {
-  const std::uint64_t stamp = ++core.stamp;
+/// Returns whether an access is out of turn.
+bool combine_modes(Batch& batch, std::span<Use> uses, const std::function<std::string()>& who) {
+  const std::uint64_t stamp = ++batch.core().stamp;
+  bool any_out_of_turn = false;
   for (auto& [node, mode] : uses) {
-    check_handle(core, {node, mode}, who);
+    const Mode given = std::exchange(mode, plain(mode));
+    check_handle(batch.core(), {node, is_private(mode) ? given : mode}, who);
     if (mode == Mode::scratch) continue;
+    if (is_out_of_turn(given)) {
+      batch.skip_turn(*node);
+      any_out_of_turn = true;
+    }
     if (node->stamp != stamp) {
       node->stamp = stamp;
       node->stamp_mode = mode;
@@ -45,12 +52,13 @@ void combine_modes(Core& core, std::span<Use> uses, const std::function<std::str
                   (value == Value::none ? "which" : "part of which") +
                   " was never written, or was invalidated");
   }
+  return any_out_of_turn;
 }
 
 }  // namespace
 
 void update_quick_modes(Node& node) {
-  if (node.managed || node.spill != nullptr || node.value != Value::full ||
+  if (node.managed || node.spill != nullptr || node.turns || node.value != Value::full ||
       node.order.is_group(Mode::reduce) || node.order.is_group(Mode::commute))
     return;
   const Level level = usable_level(node);
@@ -83,11 +91,10 @@ void check_handle(const Core& core, Use use, const std::function<std::string()>&
 
 unsigned prepare_uses(Batch& batch, std::span<Use> uses, const std::function<std::string()>& who) {
   Core& core = batch.core();
-  combine_modes(core, uses, who);
+  unsigned flags = combine_modes(batch, uses, who) ? unsigned{takes_turns} : 0;
   for (const auto& [node, mode] : uses)
     if (mode != Mode::scratch) make_usable(batch, *node, level_for(mode));
 
-  unsigned flags = 0;
   for (auto& [node, mode] : uses) {
     if (is_private(mode)) flags |= privates;
     if (mode == Mode::scratch) {
@@ -194,6 +201,12 @@ TaskRef Admission::add(Batch& batch, std::span<const Task> after) {
     if (before.id != 0 && before.runtime != core.id)
       throw Error(who() + " comes after a task of another runtime or of a recording");
 
+  for (std::uint32_t i = 0; needs_placing_ && i < spec.uses.size(); ++i) {
+    if (!has_mark(spec.uses[i].mode, kept_on_host_mark)) continue;
+    if (!extras_.attachments) extras_.attachments = std::make_unique<Attachments>();
+    extras_.attachments->kept_on_host.push_back(i);
+    spec.flags |= extended | withheld;
+  }
   spec.flags |= prepare_uses(batch, submission_.uses, who);
   if (needs_placing_) {
     const std::size_t items = segment_ != nullptr     ? segment_->items()

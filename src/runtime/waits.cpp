@@ -108,11 +108,12 @@ void Waits::all(bool give_back) {
 }
 
 std::shared_ptr<Hold> Waits::add_hold(Batch& batch, std::span<const Use> uses,
-                                      std::span<const Task> after) {
+                                      std::span<const Task> after, unsigned flags) {
   auto hold = std::make_shared<Hold>();
   auto closure = hold;
-  hold->task = &batch.add(
-      {.type = &hold_type, .closure = &closure, .uses = uses, .flags = held, .after = after});
+  const TaskSpec spec{
+      .type = &hold_type, .closure = &closure, .uses = uses, .flags = held | flags, .after = after};
+  hold->task = (flags & excluding) != 0 ? &batch.add_intruder(spec) : &batch.add(spec);
   ++core_.executor.open_holds;
   hold->ref = hold->task->ref();
   if (!uses.empty()) hold->node = uses.front().node;

@@ -33,6 +33,20 @@ class Waits {
   /// Waits for the node's tasks and brings its value to the host, whatever has failed.
   void write_back(Node& node);
 
+  // For a layer that keeps its own holds, and may release them on any thread (holds.cpp).
+
+  using OnGrant = decltype(Hold::on_grant);
+  /// It does not block. `Executor::release` ends the access.
+  std::shared_ptr<Hold> request(Use use, OnGrant on_grant);
+  void await(const std::shared_ptr<Hold>& hold, const char* call);
+  /// Whether a request would have no task to wait for. It starts the switches and merges needed.
+  bool is_free(Use use, bool in_turn);
+  /// Replaces a granted hold by one that lets readers in.
+  std::shared_ptr<Hold> downgrade(Hold& hold);
+  /// Waits until every task on the node and its parts is done, those out of turn too, and the host
+  /// is fit for an access in this mode.
+  void finish(Node& node, Mode mode);
+
   /// Whether this thread has scoped access to anything, or to a part of the given whole.
   [[nodiscard]] bool this_thread_holds(const Node* whole = nullptr);
 
@@ -40,8 +54,7 @@ class Waits {
 
  private:
   std::shared_ptr<Hold> add_hold(Batch& batch, std::span<const Use> uses,
-                                 std::span<const Task> after);
-  void await(const std::shared_ptr<Hold>& hold, const char* call);
+                                 std::span<const Task> after, unsigned flags = 0);
   void block(const Blocked& self, const std::function<bool()>& done);
   void start_write_backs();
   bool settle();

@@ -43,7 +43,8 @@ void Executor::cancel(TaskNode& task, const std::exception_ptr& cause, Lane& lan
 // A task that has to wait for something here comes back, and starts from the top.
 void Executor::dispatch(TaskNode& task, Lane& lane) {
   if (pause.keeps(task)) return;
-  if (task.has(commutes) && !task.has(excluding) && !exclusion_.acquire(task)) return;
+  if (exclusion.is_early(task)) exclusion.adopt(task);
+  if (task.has(commutes) && !task.has(excluding) && !exclusion.acquire(task)) return;
   if (task.has(held)) {
     if (stage_on_host(task, lane)) grant(task, lane);
     return;
@@ -158,6 +159,7 @@ void Executor::grant(TaskNode& task, Lane& lane) {
   hold->lacks_input = failures.must_skip(task);
   if (!hold->lacks_input) failures.admit(task);
   touch_spilled(task);
+  if (hold->on_grant) std::exchange(hold->on_grant, nullptr)(hold);
   auto waiting = Hold::State::waiting;
   if (!hold->state.compare_exchange_strong(waiting, Hold::State::granted)) end_held(task, lane);
   progress.count_finished(1);

@@ -80,7 +80,7 @@ inline void Executor::wake(TaskList waiters, Lane& lane) {
 }
 
 inline void Executor::end(TaskNode& task, Lane& lane) {
-  if (task.has(excluding)) exclusion_.release(task, lane.ready);
+  if (task.has(excluding)) exclusion.release(task, lane.ready);
   if (task.has(extended)) extras_of(task).~Extras();
   if (task.type->destroy != nullptr) task.type->destroy(task.closure());
   const std::uint32_t chunk = task.index / TaskPool::chunk_size;
@@ -205,6 +205,8 @@ inline void Executor::run(TaskNode& task, Lane& lane) {
   if (pause.keeps(task)) [[unlikely]]
     return;
   self.running = &task;
+  if (exclusion.is_early(task)) [[unlikely]]
+    exclusion.adopt(task);
   if (task.flags != 0 && !task.has(staged)) [[unlikely]] {
     dispatch(task, lane);
   } else if (task.has(teamwork)) [[unlikely]] {
@@ -280,7 +282,7 @@ void Executor::sleep(std::uint32_t epoch, Duration limit) {
 }
 
 bool Executor::mark_issued(TaskNode& task, Lane& lane) {
-  if (task.has(excluding)) exclusion_.release(task, lane.ready);
+  if (task.has(excluding)) exclusion.release(task, lane.ready);
   task.flags &= ~excluding;
   wake(advance(pool, task, Phase::issued), lane);
   return task.state.load(std::memory_order_relaxed).index() != 0;

@@ -98,6 +98,7 @@ class Executor {
   CpuQueues cpu;
   Pause pause;
   Failures failures;
+  Exclusion exclusion;
   Models models;
   Coherence coherence;
   Devices devices;
@@ -134,7 +135,6 @@ class Executor {
   /// Ends a held task, which was counted when it was granted.
   void end_held(TaskNode& task, Lane& lane);
 
-  Exclusion exclusion_;
   Team team_;
   IoPool io_{[this](TaskNode& task) { run_blocking(task); }};
   std::vector<std::thread> threads_;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include <plait/backend.hpp>
 
@@ -26,6 +27,7 @@ struct Attachments {
   std::shared_ptr<GroupState> group;
   std::function<void()> prologue;
   std::function<void()> epilogue;
+  std::vector<std::uint32_t> kept_on_host = {};  ///< Indices of accesses, in ascending order.
 };
 
 /// What few tasks need. It lies just before the closure of a task that is `extended`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <thread>
 
@@ -18,6 +19,8 @@ struct Hold {
 
   std::atomic<State> state{State::waiting};
   bool lacks_input = false;  ///< Set before the grant.
+  /// Called just before the grant, on any thread. It may release the hold, and must not throw.
+  std::function<void(const std::shared_ptr<Hold>&)> on_grant;
   TaskNode* task = nullptr;
   TaskRef ref = no_task;
   Node* node = nullptr;

@@ -19,6 +19,12 @@ constexpr Duration longest_counted_launch = microseconds(40);
 // Eviction looks this many tasks ahead.
 constexpr std::size_t horizon = 16384;
 
+std::span<const std::uint32_t> host_accesses(const TaskNode& task) {
+  const Attachments* const attachments = attachments_of(task);
+  if (attachments == nullptr) return {};
+  return attachments->kept_on_host;
+}
+
 }  // namespace
 
 bool Launcher::is_brief(const TaskNode& task) const {
@@ -63,7 +69,12 @@ void Launcher::issue(TaskNode& task) {
 
 void Launcher::list_uses(const TaskNode& task, Queue queue, Lock& lock) {
   uses_.clear();
-  for (std::uint32_t i = 0; i < task.use_count; ++i) uses_.push_back(task.use(i));
+  host_uses_.clear();
+  const auto kept = host_accesses(task);
+  for (std::uint32_t i = 0; i < task.use_count; ++i) {
+    const bool stays = host_uses_.size() < kept.size() && kept[host_uses_.size()] == i;
+    (stays ? host_uses_ : uses_).push_back(task.use(i));
+  }
   if (!task.has(privates)) return;
   lock.unlock();
   for (auto& [node, mode] : uses_) {
@@ -80,7 +91,8 @@ bool Launcher::reserve(TaskNode& task, Queue queue, Lock& lock) {
   Coherence::Wait elsewhere;
   // The device may have failed, or the task been cancelled, since it was placed.
   while (!site_.timeline.failure() && (task.has(internal) || !executor_.failures.must_skip(task))) {
-    elsewhere = coherence.gather(uses_, site_);
+    if (!host_uses_.empty()) elsewhere = coherence.to_host(host_uses_);
+    if (!elsewhere) elsewhere = coherence.gather(uses_, site_);
     if (elsewhere) break;
     const Coherence::Room room = coherence.reserve(uses_, site_);
     if (room == Coherence::Room::found) return true;
@@ -157,6 +169,8 @@ void Launcher::launch(TaskNode& task, Queue queue, Lock& lock) {
   const Extras& extras = extras_of(task);
   driver_.queues_.append(queue, uses_);
   Coherence::to_device(uses_, site_, queue, views_);
+  for (const std::uint32_t i : host_accesses(task))
+    views_.insert(views_.begin() + i, task.operands[i]);
   const Event timer = extras.is_trial ? timeline.start_timer(queue) : nullptr;
   std::exception_ptr error = timeline.failure();
   lock.unlock();
@@ -184,6 +198,9 @@ void Launcher::launch(TaskNode& task, Queue queue, Lock& lock) {
                          size = extras.size](Duration time) { estimate.add(time, size); });
   const Mark mark = timeline.advance(queue);
   Coherence::commit(uses_, mark, !error);
+  // If the task has the same data on the device too, what it has changed on the host counts.
+  for (const auto& [node, mode] : host_uses_)
+    if (changes_value(mode)) Coherence::give_back(*node);
 
   // An epilogue can still fail the task, so its successors wait for that.
   const Attachments* attachments = attachments_of(task);

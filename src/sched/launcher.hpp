@@ -33,7 +33,8 @@ class Launcher {
   Driver& driver_;
   Executor& executor_;
   Site& site_;
-  std::vector<Use> uses_;  ///< Of the task in hand, with private copies resolved.
+  std::vector<Use> uses_;       ///< Of the task in hand, with private copies resolved.
+  std::vector<Use> host_uses_;  ///< Those that stay on the host, which `uses_` lacks.
   std::vector<void*> views_;
   unsigned launches_ = 0;
 };

@@ -54,6 +54,10 @@ struct ErasedLayout {
   // Null unless the data has another form on devices.
   void (*pack)(const void* view, void* memory);
   void (*unpack)(const void* memory, std::size_t bytes, const void* view);
+  /// Null unless the host's memory comes on demand. It is called before each copy.
+  void (*provide)(const void* view) = nullptr;
+  /// Null unless the host can change the shape. It gives the size of a copy on a device.
+  std::size_t (*measure)(const void* view) = nullptr;
 };
 
 /// Whether the runtime can make fresh elements, for data that it owns and for private copies.

@@ -37,6 +37,8 @@ class Handle {
   }
 
   [[nodiscard]] Node* node() const noexcept { return node_; }
+  /// Hands the counted reference over to the caller.
+  [[nodiscard]] Node* detach() noexcept { return std::exchange(node_, nullptr); }
   [[nodiscard]] const void* host_view() const;
   [[nodiscard]] std::string name() const;
   void set_name(std::string_view name) const;
