@@ -18,21 +18,32 @@ typedef struct CUstream_st* starpu_cudaStream_t;
 #define PLAIT_STARPU_COPY_PARAMETERS \
   void *src_interface, unsigned src_node, void *dst_interface, unsigned dst_node
 
+/* C++ programs name the fields in this order. Those for HIP and FPGAs are never called. */
 struct starpu_data_copy_methods {
   int (*can_copy)(PLAIT_STARPU_COPY_PARAMETERS, unsigned handling_node);
   int (*ram_to_ram)(PLAIT_STARPU_COPY_PARAMETERS);
   int (*ram_to_cuda)(PLAIT_STARPU_COPY_PARAMETERS);
+  int (*ram_to_hip)(PLAIT_STARPU_COPY_PARAMETERS);
   int (*ram_to_opencl)(PLAIT_STARPU_COPY_PARAMETERS);
+  int (*ram_to_max_fpga)(PLAIT_STARPU_COPY_PARAMETERS);
   int (*cuda_to_ram)(PLAIT_STARPU_COPY_PARAMETERS);
   int (*cuda_to_cuda)(PLAIT_STARPU_COPY_PARAMETERS);
+  int (*hip_to_ram)(PLAIT_STARPU_COPY_PARAMETERS);
+  int (*hip_to_hip)(PLAIT_STARPU_COPY_PARAMETERS);
   int (*opencl_to_ram)(PLAIT_STARPU_COPY_PARAMETERS);
   int (*opencl_to_opencl)(PLAIT_STARPU_COPY_PARAMETERS);
+  int (*max_fpga_to_ram)(PLAIT_STARPU_COPY_PARAMETERS);
   int (*ram_to_cuda_async)(PLAIT_STARPU_COPY_PARAMETERS, starpu_cudaStream_t stream);
   int (*cuda_to_ram_async)(PLAIT_STARPU_COPY_PARAMETERS, starpu_cudaStream_t stream);
   int (*cuda_to_cuda_async)(PLAIT_STARPU_COPY_PARAMETERS, starpu_cudaStream_t stream);
+  int (*ram_to_hip_async)(void);
+  int (*hip_to_ram_async)(void);
+  int (*hip_to_hip_async)(void);
   int (*ram_to_opencl_async)(PLAIT_STARPU_COPY_PARAMETERS, struct _cl_event** event);
   int (*opencl_to_ram_async)(PLAIT_STARPU_COPY_PARAMETERS, struct _cl_event** event);
   int (*opencl_to_opencl_async)(PLAIT_STARPU_COPY_PARAMETERS, struct _cl_event** event);
+  int (*ram_to_max_fpga_async)(PLAIT_STARPU_COPY_PARAMETERS);
+  int (*max_fpga_to_ram_async)(PLAIT_STARPU_COPY_PARAMETERS);
   /* Written with starpu_interface_copy and its kin, it serves every pair of nodes. */
   int (*any_to_any)(PLAIT_STARPU_COPY_PARAMETERS, void* async_data);
 };

@@ -53,6 +53,12 @@ void follow_up();
 /// multiformat conversion, so the worker and its stream must be current.
 void** buffers_for(void* const* views, std::size_t count, unsigned memory_node, void* context);
 
+/// After a device kernel whose buffers came from `buffers_for`, while its stream is still current.
+void after_device_kernel();
+
+/// For `specific_nodes`: the kernel gets this access in main memory even if it runs on a device.
+detail::Use in_main_memory(detail::Use use, bool& care);
+
 /// The handle behind a view that the core gave a kernel.
 starpu_data_handle_t handle_of(const void* view);
 

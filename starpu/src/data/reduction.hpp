@@ -1,0 +1,35 @@
+#pragma once
+
+#include <starpu.h>
+
+#include <plait/detail/handle.hpp>
+
+namespace plait::starpu {
+
+/// A codelet's first function for the workers of a kind of node. Null if it has none.
+starpu_cpu_func_t function_of(const starpu_codelet* codelet, starpu_node_kind kind);
+
+/// Calls a codelet's CPU function on whichever thread this is.
+void call_on_host(starpu_cpu_func_t function, void** buffers, void* argument);
+
+/// The core starts and merges private copies in main memory, so this calls the CPU functions.
+class CodeletReducer final : public detail::Reducer {
+ public:
+  CodeletReducer(starpu_codelet* redux_cl, void* redux_arg, starpu_codelet* init_cl, void* init_arg)
+      : redux(redux_cl), init(init_cl), redux_argument(redux_arg), init_argument(init_arg) {}
+
+  void start(const void* view) const override;
+  void merge(const void* into, const void* from) const override;
+
+  [[nodiscard]] bool starts_on_host() const { return function_of(init, STARPU_CPU_RAM) != nullptr; }
+  [[nodiscard]] bool works_on_host() const {
+    return starts_on_host() && function_of(redux, STARPU_CPU_RAM) != nullptr;
+  }
+
+  starpu_codelet* const redux;
+  starpu_codelet* const init;
+  void* const redux_argument;
+  void* const init_argument;
+};
+
+}  // namespace plait::starpu

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "data/datum.hpp"
+
+namespace plait::starpu {
+
+/// Starts to bring the value to a node, in its turn among the tasks.
+void fetch(const char* call, Datum& data, unsigned node, bool waits);
+
+}  // namespace plait::starpu
