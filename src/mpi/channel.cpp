@@ -163,13 +163,20 @@ void Channel::accept_offers() {
 void Channel::move(std::unique_ptr<Bulk> bulk) {
   const Transfer& transfer = bulk->transfer;
   ++moving_;
-  moving_until_ = std::max(moving_until_, Clock::now() + std::chrono::milliseconds(1)) +
-                  Duration(static_cast<Duration::rep>(bulk->bytes) * time_per_byte);
   Bulk* const token = bulk.release();
-  if (transfer.sends)
-    wire_.send(transfer.peer, token->slot, token->runs, token);
-  else
-    wire_.receive(transfer.peer, token->slot, token->runs, token);
+  if (!transfer.sends) return wire_.receive(transfer.peer, token->slot, token->runs, token);
+  outbox_.add(transfer.peer, {0, token->bytes, Frame::Kind::coming});
+  if (outbox_.flush()) is_wire_busy_ = true;
+  keep_moving(token->bytes);
+  wire_.send(transfer.peer, token->slot, token->runs, token);
+}
+
+// MPI may need both ranks to poll while a value moves. Before the sender starts, that would only
+// take a core from the workers.
+void Channel::keep_moving(std::size_t bytes) {
+  if (moving_ == 0) return;
+  moving_until_ = std::max(moving_until_, Clock::now() + std::chrono::milliseconds(1)) +
+                  Duration(static_cast<Duration::rep>(bytes) * time_per_byte);
 }
 
 void Channel::end_send(const Bulk& bulk) {
@@ -211,6 +218,8 @@ void Channel::handle(int from, const Frame& frame, std::span<const std::byte> bo
       bulk->slot = static_cast<int>(frame.extra);
       return bulk->slot == 0 ? end_send(*bulk) : move(std::move(bulk));
     }
+    case Frame::Kind::coming:
+      return keep_moving(frame.size);
     case Frame::Kind::credit: {
       Peer& peer = peers_[static_cast<std::size_t>(from)];
       peer.credit = std::max(peer.credit, frame.size);

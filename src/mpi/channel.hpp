@@ -117,6 +117,7 @@ class Channel {
   void accept_offers();
   void move(std::unique_ptr<Bulk> bulk);
   void conclude(std::unique_ptr<Bulk> bulk);
+  void keep_moving(std::size_t bytes);
   void end_send(const Bulk& bulk);
   void buffer_offers(Clock::time_point now);
   void answer(int from, const Frame& probe);
