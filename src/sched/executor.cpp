@@ -111,7 +111,9 @@ void Executor::finish(TaskNode& task, Lane& lane) {
 void Executor::end_attended(TaskNode& task, Lane& lane) {
   Attendant& attendant = task.type->attendant(task.closure());
   end(task, lane);
-  attendant.next = std::exchange(lane.ended, &attendant);
+  attendant.next = nullptr;
+  (lane.ended == nullptr ? lane.ended : lane.last_ended->next) = &attendant;
+  lane.last_ended = &attendant;
 }
 
 void Executor::dismiss(TaskNode& task) {

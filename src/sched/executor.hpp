@@ -30,7 +30,8 @@ struct Lane {
   TaskList ready;              ///< To be dispatched; a list, so that long chains need no recursion.
   bool queued = false;         ///< Workers are yet to be notified.
   bool posted = false;         ///< The poller is yet to be pushed.
-  Attendant* ended = nullptr;  ///< Those whose `after_end` is yet to be called.
+  Attendant* ended = nullptr;  ///< Those whose `after_end` is yet to be called, oldest first.
+  Attendant* last_ended = nullptr;
 
   // Finished tasks that are yet to be counted.
   std::uint32_t chunk = 0;
