@@ -4,6 +4,7 @@
 #include <starpu.h>
 
 #include <array>
+#include <atomic>
 #include <string>
 #include <vector>
 
@@ -42,8 +43,8 @@ struct State {
   std::vector<WorkerInfo> workers;  ///< Devices, then CPU workers. Fixed once started.
   int first_cpu = 0;
   std::array<DeviceKind, STARPU_OPENCL_WORKER + 1> kinds;  ///< By type of worker.
-  /// For a layer above: how many unfinished tasks of the core no wait for all tasks waits for.
-  std::uint64_t (*unawaited)() = nullptr;
+  /// For a layer above that adds tasks which no wait for all tasks waits for: counts the others.
+  std::atomic<std::uint64_t (*)(const State& state)> unfinished{nullptr};
 };
 
 /// Null while the runtime is not started.

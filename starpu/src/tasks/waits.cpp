@@ -44,8 +44,8 @@ void poll_until(const char* call, const std::function<bool()>& condition) {
 }
 
 std::uint64_t unfinished(const State& state) {
-  const std::uint64_t all = state.core.executor.progress.unfinished();
-  return all - std::min(all, state.unawaited != nullptr ? state.unawaited() : 0);
+  const auto count = state.unfinished.load();
+  return count != nullptr ? count(state) : state.core.executor.progress.unfinished();
 }
 
 std::uint64_t unfinished_in(const char* call, unsigned id) {
@@ -142,7 +142,7 @@ int starpu_task_wait_for_all() {
   require_may_block(__func__);
   if (current_context != 0 && current_context != no_context) {
     for (const unsigned id : with_nested(current_context)) starpu_task_wait_for_all_in_ctx(id);
-  } else if (running.unawaited != nullptr) {
+  } else if (running.unfinished != nullptr) {
     poll_until(__func__, [&] { return unfinished(running) == 0; });
   } else {
     guarded(__func__, [&] { running.core.waits.all(false); });
