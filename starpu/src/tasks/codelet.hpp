@@ -57,6 +57,17 @@ inline bool leaves_modes_open(const starpu_codelet& cl) {
   return cl.nbuffers < 0 || (cl.nbuffers > STARPU_NMAXBUFS && cl.dyn_modes == nullptr);
 }
 
+/// The memory node that the codelet wants a buffer in, or STARPU_SPECIFIC_NODE_LOCAL.
+inline int node_wanted(const starpu_codelet& cl, std::size_t index) {
+  if (cl.specific_nodes == 0 || (cl.dyn_nodes == nullptr && index >= STARPU_NMAXBUFS))
+    return STARPU_SPECIFIC_NODE_LOCAL;
+  const int node = STARPU_CODELET_GET_NODE(&cl, index);
+  if (node == STARPU_SPECIFIC_NODE_CPU || node == STARPU_SPECIFIC_NODE_SLOW ||
+      node == STARPU_SPECIFIC_NODE_NONE)
+    return STARPU_MAIN_RAM;
+  return node >= 0 ? node : STARPU_SPECIFIC_NODE_LOCAL;
+}
+
 /// Its model's symbol, else its own name, else null.
 inline const char* name_of(const starpu_codelet& cl) {
   return cl.model != nullptr && cl.model->symbol != nullptr ? cl.model->symbol : cl.name;

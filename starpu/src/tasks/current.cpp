@@ -6,6 +6,7 @@
 #include "base/memory.hpp"
 #include "base/state.hpp"
 #include "data/access.hpp"
+#include "data/turns.hpp"
 #include "runtime/core.hpp"
 #include "tasks/codelet.hpp"
 #include "tasks/job.hpp"
@@ -47,8 +48,8 @@ Job& give_job(const detail::TaskNode& node) {
   for (int i = 0; i < count; ++i) {
     STARPU_TASK_SET_HANDLE(&task, handle_of(node.operands[i]), i);
     if (leaves_modes_open(*task.cl))
-      STARPU_TASK_SET_MODE(&task, static_cast<starpu_data_access_mode>(mode_of(node.modes()[i])),
-                           i);
+      STARPU_TASK_SET_MODE(
+          &task, static_cast<starpu_data_access_mode>(mode_of(detail::plain(node.modes()[i]))), i);
   }
 
   Job& job = job_of(task);
@@ -104,6 +105,12 @@ starpu_task* starpu_task_get_current() {
   return frame->job->task;
 }
 
-int starpu_task_get_current_data_node(unsigned /*i*/) {
-  return Frame::current == nullptr ? -1 : static_cast<int>(starpu_worker_get_local_memory_node());
+int starpu_task_get_current_data_node(unsigned i) {
+  const Frame* const frame = Frame::current;
+  if (frame == nullptr) return -1;
+  const starpu_task* const task = frame->job != nullptr ? frame->job->task : nullptr;
+  if (task != nullptr && task->cl != nullptr && node_wanted(*task->cl, i) == STARPU_MAIN_RAM &&
+      (STARPU_TASK_GET_MODE(task, i) & (STARPU_SCRATCH | STARPU_REDUX)) == 0)
+    return STARPU_MAIN_RAM;
+  return static_cast<int>(starpu_worker_get_local_memory_node());
 }

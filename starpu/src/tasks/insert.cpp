@@ -51,7 +51,7 @@ inline void Draft::add_value(const void* value, std::size_t size) {
 inline bool Draft::needs_task() const {
   const starpu_codelet* const cl = closure_.cl;
   return task_ != nullptr || cl == nullptr || cl->can_execute != nullptr ||
-         cl->type != STARPU_SEQ || cl->callback_func != nullptr ||
+         cl->type != STARPU_SEQ || cl->specific_nodes != 0 || cl->callback_func != nullptr ||
          more_values_.arg_buffer != nullptr ||
          (value_count_ != 0 && closure_.argument != nullptr) || counts_runs ||
          !is_in_whole_first_context() || is_observed(cl);

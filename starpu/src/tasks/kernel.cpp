@@ -20,9 +20,17 @@ namespace {
 
 constexpr const char* a_kernel = "a kernel";
 
+bool has_own_buffers(const Closure& closure, starpu_worker_archtype type) {
+  return closure.needs_care || type == STARPU_OPENCL_WORKER;
+}
+
+void put_buffers_back(const Closure& closure, starpu_worker_archtype type) {
+  if (type != STARPU_CPU_WORKER && has_own_buffers(closure, type)) after_device_kernel();
+}
+
 void** buffers_of(const Closure& closure, void* const* views, starpu_worker_archtype type,
                   void* context) {
-  if (!closure.needs_care && type != STARPU_OPENCL_WORKER) return const_cast<void**>(views);
+  if (!has_own_buffers(closure, type)) return const_cast<void**>(views);
   return buffers_for(views, closure.buffer_count, starpu_worker_get_local_memory_node(), context);
 }
 
@@ -52,6 +60,7 @@ void free_argument(void* erased) {
   guarded(a_kernel, [&] {
     frame.buffers = buffers_of(closure, views, type, context);
     functions_of(*closure.cl, type)[implementation](frame.buffers, closure.kernel_argument());
+    put_buffers_back(closure, type);
   });
   if (type == STARPU_CPU_WORKER && closure.frees_argument) free_argument(&closure);
 }
@@ -195,7 +204,10 @@ void KernelCall::call(const Gang* gang, int rank) const {
   frame.gang = gang;
   frame.rank = rank;
   const auto function = functions_of(*job.task->cl, type)[job.implementation];
-  guarded(a_kernel, [&] { function(buffers, job.task->cl_arg); });
+  guarded(a_kernel, [&] {
+    function(buffers, job.task->cl_arg);
+    put_buffers_back(closure, type);
+  });
 }
 
 void KernelCall::conclude() const {

@@ -44,6 +44,14 @@ bool is_listed(const starpu_task& task, unsigned worker) {
                                        (task.workerids[worker / 32] >> worker % 32 & 1) != 0);
 }
 
+/// Whether the task wants data in the memory of a device, other than the given node.
+bool wants_other_node(const starpu_task& task, unsigned node) {
+  for (unsigned i = 0; task.cl->specific_nodes != 0 && i < STARPU_TASK_GET_NBUFFERS(&task); ++i)
+    if (const int wanted = node_wanted(*task.cl, i); wanted > 0 && wanted != static_cast<int>(node))
+      return true;
+  return false;
+}
+
 /// A bit for each of the task's functions that a worker of this type may call, up to `enough` bits.
 unsigned implementations(starpu_task& task, starpu_worker_archtype type, int worker, int enough) {
   unsigned mask = 0;
@@ -62,6 +70,7 @@ unsigned allowed_on(const char* call, starpu_task& task, int id,
   const Gang* const gang = combined_worker(id);
   const starpu_worker_archtype type = gang != nullptr ? STARPU_CPU_WORKER : worker(call, id).type;
   if ((where_of(task) & bit_of(type)) == 0 || !is_listed(task, static_cast<unsigned>(id)) ||
+      wants_other_node(task, starpu_worker_get_memory_node(static_cast<unsigned>(id))) ||
       (gang != nullptr && !gang->suits(*task.cl)))
     return 0;
   return implementations(task, type, id, enough);
@@ -108,7 +117,8 @@ unsigned existing_kinds = 0;
 std::optional<Route> route_of(const char* call, starpu_task& task, Context& context) {
   if (task.execute_on_a_specific_worker != 0)
     return to_worker(call, task, static_cast<int>(task.workerid));
-  if (task.cl->can_execute != nullptr || task.workerids != nullptr)
+  if (task.cl->can_execute != nullptr || task.workerids != nullptr ||
+      wants_other_node(task, STARPU_MAIN_RAM))
     return to_any_of(call, task, workers_of(context));
 
   // A context's own crew follows its workers as they come and go. With none, its tasks wait.

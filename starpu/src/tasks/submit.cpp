@@ -77,10 +77,14 @@ void list_uses(const char* call, starpu_task& task, bool ordered, Closure& closu
                SmallList<detail::Use>& uses) {
   ordered = ordered && task.sequential_consistency != 0;
   const unsigned char* const each = task.handles_sequential_consistency;
-  for (std::uint32_t i = 0; i < closure.buffer_count; ++i)
-    uses.push(use_of(call, STARPU_TASK_GET_HANDLE(&task, i),
-                     STARPU_TASK_GET_MODE(&task, i) | plan_mode(*task.cl),
-                     ordered && (each == nullptr || each[i] != 0), closure.needs_care));
+  for (std::uint32_t i = 0; i < closure.buffer_count; ++i) {
+    const detail::Use use =
+        use_of(call, STARPU_TASK_GET_HANDLE(&task, i),
+               STARPU_TASK_GET_MODE(&task, i) | plan_mode(*task.cl),
+               ordered && (each == nullptr || each[i] != 0), closure.needs_care);
+    uses.push(node_wanted(*task.cl, i) == STARPU_MAIN_RAM ? in_main_memory(use, closure.needs_care)
+                                                          : use);
+  }
 }
 
 void start_run(const char* call, Job& job, Context& context, const Route& route, bool ordered) {

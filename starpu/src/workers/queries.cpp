@@ -20,6 +20,20 @@ std::vector<int> ids_of(starpu_worker_archtype type) {
   return ids;
 }
 
+std::vector<int> ids_on(starpu_worker_archtype type, int devid) {
+  std::vector<int> ids = ids_of(type);
+  std::erase_if(ids, [&](int id) { return started->workers[id].devid != devid; });
+  return ids;
+}
+
+std::vector<int> devids_of(starpu_worker_archtype type) {
+  std::vector<int> devids;
+  for (const int id : ids_of(type))
+    if (std::ranges::count(devids, started->workers[id].devid) == 0)
+      devids.push_back(started->workers[id].devid);
+  return devids;
+}
+
 unsigned count_of(starpu_worker_archtype type) {
   return started == nullptr
              ? 0
@@ -63,12 +77,14 @@ starpu_worker_archtype starpu_worker_get_type(int id) {
 }
 int starpu_worker_get_devid(int id) { return worker(__func__, id).devid; }
 int starpu_worker_get_devnum(int id) {
-  const std::vector<int> ids = ids_of(worker(__func__, id).type);
-  return static_cast<int>(std::ranges::find(ids, id) - ids.begin());
+  const WorkerInfo& info = worker(__func__, id);
+  const std::vector<int> devids = devids_of(info.type);
+  return static_cast<int>(std::ranges::find(devids, info.devid) - devids.begin());
 }
 int starpu_worker_get_subworkerid(int id) {
-  worker(__func__, id);
-  return 0;
+  const WorkerInfo& info = worker(__func__, id);
+  const std::vector<int> ids = ids_on(info.type, info.devid);
+  return static_cast<int>(std::ranges::find(ids, id) - ids.begin());
 }
 
 void starpu_worker_get_name(int id, char* dst, size_t maxlen) {
@@ -98,25 +114,22 @@ int starpu_worker_get_by_type(starpu_worker_archtype type, int num) {
 }
 
 int starpu_worker_get_by_devid(starpu_worker_archtype type, int devid) {
-  for (const int id : ids_of(type))
-    if (started->workers[id].devid == devid) return id;
-  return -1;
+  const std::vector<int> ids = ids_on(type, devid);
+  return ids.empty() ? -1 : ids.front();
 }
 
 int starpu_worker_get_devids(starpu_worker_archtype type, int* devids, int num) {
   int count = 0;
-  for (const int id : ids_of(type))
-    if (count < num) devids[count++] = started->workers[id].devid;
+  for (const int devid : devids_of(type))
+    if (count < num) devids[count++] = devid;
   return count;
 }
 
-// A device is one worker, however many streams it has.
 int starpu_worker_get_stream_workerids(unsigned devid, int* workerids,
                                        starpu_worker_archtype type) {
-  const int id = starpu_worker_get_by_devid(type, static_cast<int>(devid));
-  if (id < 0) return 0;
-  *workerids = id;
-  return 1;
+  const std::vector<int> ids = ids_on(type, static_cast<int>(devid));
+  std::ranges::copy(ids, workerids);
+  return static_cast<int>(ids.size());
 }
 
 void starpu_worker_display_names(FILE* output, starpu_worker_archtype type) {
