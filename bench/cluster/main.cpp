@@ -1,4 +1,6 @@
 // Plait's side of the cluster benchmark, and plain MPI's.
+#include <algorithm>
+#include <array>
 #include <vector>
 
 #include <plait/mpi.hpp>
@@ -40,6 +42,18 @@ class ClusterRunner final : public Runner {
   std::vector<plait::Data<std::uint64_t>> cells_;
 };
 
+/// Reports what submitting a task costs the last rank.
+void report_last_rank(plait::mpi::Runtime& rt, const std::string& name, std::size_t tasks,
+                      const std::function<void()>& submit) {
+  std::vector<double> times(5);
+  for (double& time : times) {
+    time = example::seconds(submit);
+    rt.wait();
+    MPI_Bcast(&time, 1, MPI_DOUBLE, rt.world().size() - 1, MPI_COMM_WORLD);
+  }
+  report(name, example::median(times) * 1e9 / static_cast<double>(tasks));
+}
+
 /// The last rank owns no cell, so no task involves it.
 void report_bystander(plait::mpi::Runtime& rt, const Graphs& graphs) {
   const int last = rt.world().size() - 1;
@@ -48,14 +62,25 @@ void report_bystander(plait::mpi::Runtime& rt, const Graphs& graphs) {
     const Graph graph = make_graph(name, graphs.tasks, 16);
     std::vector<Cell> cells(graph.cells);
     ClusterRunner runner(rt, cells, last);
-    std::vector<double> times(5);
-    for (double& time : times) {
-      time = example::seconds([&] { runner.submit(graph.steps); });
-      rt.wait();
-      MPI_Bcast(&time, 1, MPI_DOUBLE, last, MPI_COMM_WORLD);
-    }
-    report("bystander-" + name, example::median(times) * 1e9 / static_cast<double>(graphs.tasks));
+    report_last_rank(rt, "bystander-" + name, graphs.tasks, [&] { runner.submit(graph.steps); });
   }
+}
+
+/// For large data, a bystander also follows the other ranks' caches.
+void report_bystander_of_tiles(plait::mpi::Runtime& rt, std::size_t tasks) {
+  const Graph graph = make_graph("cholesky", tasks, 16);
+  std::vector<plait::Vector<double>> tiles;
+  for (std::size_t i = 0; i < graph.cells; ++i) {
+    tiles.push_back(
+        rt.world().own(rt.vector<double>(1024), static_cast<int>(i) % (rt.world().size() - 1)));
+    rt.submit([](std::span<double> tile) { std::ranges::fill(tile, 0); }, tiles.back().write());
+  }
+  report_last_rank(rt, "bystander-tiles", tasks, [&] {
+    for (const Step& step : graph.steps)
+      step.with_inputs([&](auto... input) {
+        rt.submit([](auto...) {}, tiles[step.target].update(), tiles[input].read()...);
+      });
+  });
 }
 
 double pass_through_tasks(plait::mpi::Runtime& rt, std::size_t bytes, std::size_t round_trips) {
@@ -104,7 +129,10 @@ void run(const std::string& what, const Graphs& graphs) {
           return std::make_unique<ClusterRunner>(rt, setup.cells, rt.world().size());
         },
         graphs);
-  if (what == "bystander" || what == "all") report_bystander(rt, graphs);
+  if (what == "bystander" || what == "all") {
+    report_bystander(rt, graphs);
+    report_bystander_of_tiles(rt, graphs.tasks);
+  }
 }
 
 }  // namespace
