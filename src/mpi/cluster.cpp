@@ -106,10 +106,9 @@ inline void Cluster::merge_for(Batch& batch, const Planner* contributes) {
       open->planner->merge(batch, *open, true);
 }
 
-std::optional<Task> Cluster::submit(const Submission& submission) {
+Task Cluster::submit(const Submission& submission) {
   if (!is_active_.load(std::memory_order_relaxed)) return {};
-  const Task task = submit(submission, nullptr);
-  return task.runtime != 0 ? std::optional(task) : std::nullopt;
+  return submit(submission, nullptr);
 }
 
 Task Cluster::submit(const Submission& submission, Admission* admission) {

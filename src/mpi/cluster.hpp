@@ -62,7 +62,7 @@ class Cluster final : public Distributor {
 
   void wait(Membership& membership);
 
-  std::optional<Task> submit(const Submission& submission) override;
+  Task submit(const Submission& submission) override;
   void wait(bool give_back) override;
   Task follow(Task task) override;
   void acquire(Batch& batch, Use use) override;

@@ -24,7 +24,7 @@ constexpr TaskType install_type = task_type_of<SharedReducer>(install);
 
 }  // namespace
 
-Batch::~Batch() {
+void Batch::unlock_and_start() {
   Executor& executor = core_.executor;
   *last_ = nullptr;
   // Workers test the edges of ordinary tasks when they get to them. A task that must not wait

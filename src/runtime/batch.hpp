@@ -16,7 +16,12 @@ class Batch {
   explicit Batch(Core& core) : core_(core) { core_.submit_lock.lock(); }
   Batch(const Batch&) = delete;
   Batch& operator=(const Batch&) = delete;
-  ~Batch();
+  ~Batch() {
+    if (first_ == nullptr)
+      core_.submit_lock.unlock();
+    else
+      unlock_and_start();
+  }
 
   [[nodiscard]] Core& core() const { return core_; }
 
@@ -44,6 +49,7 @@ class Batch {
 
  private:
   TaskNode& add_taking_turns(TaskSpec spec, std::size_t inferred);
+  void unlock_and_start();
   TaskNode& append(TaskNode& task);
   void make_room(Node& node, Mode mode);
   void note_effects(const TaskSpec& spec);

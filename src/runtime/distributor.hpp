@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include <plait/runtime.hpp>
 
 #include "data/node.hpp"
@@ -19,8 +17,8 @@ class Distributor {
  public:
   virtual ~Distributor() = default;
 
-  /// Returns nothing if the task concerns this process alone.
-  virtual std::optional<Task> submit(const Submission& submission) = 0;
+  /// Returns a task of no runtime if the submission concerns this process alone.
+  virtual Task submit(const Submission& submission) = 0;
 
   /// Takes the place of `Waits::all`.
   virtual void wait(bool give_back) = 0;

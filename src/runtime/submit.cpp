@@ -266,7 +266,8 @@ Task Runtime::enter(const detail::Submission& submission) {
     if (const auto kept = try_to_record(core, submission)) return *kept;
   }
   if (core.distributor) [[unlikely]] {
-    if (const auto spread = core.distributor->submit(submission)) return *spread;
+    if (const Task spread = core.distributor->submit(submission); spread.runtime != 0)
+      return spread;
   }
   if (!is_plain(submission)) return detail::submit_with_care(core, submission);
 
