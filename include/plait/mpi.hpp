@@ -102,6 +102,7 @@ class Communicator {
   Tiles<T> tiles(std::size_t rows, std::size_t cols, std::size_t tile_rows, std::size_t tile_cols,
                  Grid grid = {}) {
     if (tile_rows == 0 || tile_cols == 0) detail::throw_error("tiles() needs a size above zero");
+    grid = completed(grid);
     const auto cuts = [](std::size_t n, std::size_t step) { return n / step + (n % step != 0); };
     const std::size_t down = cuts(rows, tile_rows);
     const std::size_t across = cuts(cols, tile_cols);

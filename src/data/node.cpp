@@ -65,10 +65,7 @@ std::string describe(const Node& node) {
   if (!node.name.empty()) return "'" + node.name + "'";
   if (node.partition == nullptr)
     return "unnamed data of " + std::to_string(node.bytes()) + " bytes";
-  const auto& parts = node.partition->parts;
-  const auto found = std::find_if(parts.begin(), parts.end(),
-                                  [&](const auto& part) { return part.get() == &node; });
-  return "part " + std::to_string(found - parts.begin()) + " of " + describe(*node.parent());
+  return "part " + std::to_string(node.position) + " of " + describe(*node.parent());
 }
 
 }  // namespace plait::detail

@@ -119,6 +119,7 @@ struct alignas(64) Node {
   std::shared_ptr<Core> keeps_core;  ///< Only in roots. It outlasts the parts.
   Spill* spill = nullptr;            ///< Set if the memory is in the spill file.
   Partition* partition = nullptr;    ///< That of which it is a part.
+  std::size_t position = 0;          ///< Among the parts of that.
   std::vector<std::unique_ptr<Partition>> partitions;
   std::shared_ptr<const Reducer> reducer;   ///< As given for this very node.
   const Reducer* reducer_in_use = nullptr;  ///< Kept alive by `privates`, or on its way there.

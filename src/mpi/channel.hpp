@@ -38,8 +38,8 @@ class RemoteError : public Error {
 /// Every member needs `Wire::lock`.
 class Channel {
  public:
-  /// Says whether this rank can no longer add a transfer for a step. Called under the submit lock.
-  using HasPassed = std::function<bool(std::uint64_t step)>;
+  /// Says whether this rank can no longer add the transfer for a step. It may add it just then.
+  using HasPassed = std::function<bool(std::uint64_t step, std::uint64_t id)>;
 
   static constexpr const char* disagreement =
       "the ranks submitted different sequences of tasks, or one ended early or left a send or a "

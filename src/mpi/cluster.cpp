@@ -22,8 +22,11 @@ std::size_t usual_cache(Share share) {
 Membership::Membership(Core& owner, std::unique_ptr<Wire> transport)
     : core(owner),
       wire(std::move(transport)),
-      channel(core.executor, *wire,
-              [this](std::uint64_t step) { return planner && planner->has_passed(step); }) {}
+      channel(core.executor, *wire, [this](std::uint64_t step, std::uint64_t id) {
+        Batch batch(core);
+        if (planner) planner->merge_on_request(batch, id);
+        return planner && planner->has_passed(step);
+      }) {}
 
 Cluster::Cluster(Core& core, const Wire& world)
     : core_(core),
@@ -83,7 +86,11 @@ inline Planner* Cluster::planner_for(const Submission& submission) {
   };
   for (const Piece& piece : reach_.pieces) involve(piece.sharing->planner);
   if (const TaskOptions* options = submission.options) {
-    for (const Task& before : options->after) involve(planner_for(before.rank));
+    for (const Task& before : options->after) {
+      if (before.rank != 0 && before.runtime != core_.id)
+        throw Error(who() + " comes after a task of another runtime");
+      involve(planner_for(before.rank));
+    }
     Planner* const named = planner_for(options->at.code);
     if (options->at.code != 0 && (named == nullptr || rank_in(options->at.code) >= named->ranks))
       throw Error(who() +
@@ -155,6 +162,7 @@ const Reach& Cluster::reach(Batch& batch, const char* call, Use use, const Plann
 }
 
 Task Cluster::follow(Task task) {
+  if (task.runtime != core_.id) throw Error("wait(task) got a task of another runtime");
   Batch batch(core_);
   Planner* const planner = planner_for(task.rank);
   return planner != nullptr ? planner->follow(batch, task) : task;
@@ -166,9 +174,10 @@ void Cluster::acquire(Batch& batch, Use use) {
 }
 
 void Cluster::invalidate(Batch& batch, Node& node) {
-  if (const Reach& found = reach(batch, "invalidate()", {&node, Mode::write}, nullptr);
-      !found.pieces.empty())
-    found.pieces[0].sharing->planner->invalidate(found);
+  const Reach& found = reach(batch, "invalidate()", {&node, Mode::write}, nullptr);
+  if (found.crosses_cuts)
+    throw Error("invalidate() got " + describe(node) + ", whose whole has owners in another cut");
+  if (!found.pieces.empty()) found.pieces[0].sharing->planner->invalidate(found);
 }
 
 // Parts that outlive their whole may go on with their reductions.

@@ -47,6 +47,10 @@ class MpiWire final : public Wire {
     if (ranks == MPI_COMM_NULL) throw Error("this rank is not in the communicator");
     // A blocking call would hold the lock, and keep this rank's messages from others meanwhile.
     std::unique_lock guard(lock);
+    int is_between_groups = 0;
+    MPI_Comm_test_inter(ranks, &is_between_groups);
+    if (is_between_groups != 0)
+      throw Error("Plait cannot use an intercommunicator; merge it first");
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Comm_idup(ranks, &comm_, &request);
     for (int done = 0, round = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;

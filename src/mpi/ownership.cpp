@@ -28,7 +28,7 @@ Sharing& Planner::create(Node& node, int owner, bool is_blank) {
   sharing.planner = this;
   // The size of a converted layout may differ between the ranks.
   sharing.bytes = node.layout->pack != nullptr ? 0 : node.bytes();
-  sharing.id = hash_ = mix(hash_, 2 * sharing.bytes + (is_blank ? 1 : 2));
+  sharing.id = hash_ = mix(hash_, path_of(node) + 2 * sharing.bytes + (is_blank ? 1 : 2));
   sharing.is_blank = is_blank;
   sharing.owner = owner;
   sharing.node = &node;

@@ -81,7 +81,7 @@ void Planner::fetch(Batch& batch, const Piece& piece, int to) {
   Sharing& sharing = *piece.sharing;
   if (to == sharing.owner || (sharing.is_small() && rank != to && rank != sharing.owner)) return;
   Holders& holders = cache_.holders(sharing);
-  if (holders.are_all) return;
+  if (holders.are_all || sharing.is_blank) return;
   Holders::Copy* copy = holders.find(to);
   if (copy != nullptr && cache_.is_valid(sharing, *copy)) return cache_.renew(sharing, *copy);
 
@@ -102,7 +102,7 @@ void Planner::fetch_for_all(Batch& batch, const Piece& piece) {
   Sharing& sharing = *piece.sharing;
   if (sharing.is_small()) {
     Holders& holders = cache_.holders(sharing);
-    if (!needs_value(piece.mode) || holders.are_all) return;
+    if (!needs_value(piece.mode) || holders.are_all || sharing.is_blank) return;
     post_.spread(batch, {piece.node}, sharing.owner, label());
     holders.are_all = piece.node->sharing != nullptr;
     return;
@@ -224,6 +224,7 @@ Task Planner::submit(Batch& batch, const Submission& submission, const Reach& re
   const std::string_view name = name_of(submission);
   begin(name, number, digest_of(reach), executor);
   for (const Piece& piece : reach.pieces) {
+    if (piece.is_reduced && piece.sharing->owner == rank) give_identity(batch, *piece.node);
     if (needs_value(piece.mode)) fetch(batch, piece, executor);
     if (piece.mode == Mode::reduce) contribute(batch, *piece.node, executor);
   }
@@ -304,10 +305,7 @@ void Planner::end_wait(bool keeps_copies) {
 }
 
 bool Planner::has_passed(std::uint64_t step) const {
-  if (step == Transfer::by_hand) return is_sealed_;
-  const auto may_yet_merge = [&](const Sharing* open) { return open->reduction_step == step; };
-  return is_waiting_ ||
-         (steps_ >= step && std::none_of(reductions_.begin(), reductions_.end(), may_yet_merge));
+  return step == Transfer::by_hand ? is_sealed_ : is_waiting_ || steps_ >= step;
 }
 
 }  // namespace plait::detail

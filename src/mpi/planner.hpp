@@ -56,6 +56,9 @@ class Planner {
 
   /// Ends a reduction as a step, or else at a time that may differ between the ranks.
   void merge(Batch& batch, Sharing& sharing, bool is_step);
+  /// Ends the reduction, if any, that has a message with this id. A peer that awaits one has
+  /// dropped its handle, or is waiting for all.
+  void merge_on_request(Batch& batch, std::uint64_t id);
   void dissolve(Sharing& sharing);
   void dissolve_all(Batch& batch);
 

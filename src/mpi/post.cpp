@@ -47,11 +47,24 @@ void merge_partial(void* partial, void* const* views) {
 }
 constexpr TaskType partial_type = task_type_of<Partial>(merge_partial);
 
+void start_reduction(void* reducer, void* const* views) {
+  (*static_cast<std::shared_ptr<const Reducer>*>(reducer))->start(views[0]);
+}
+constexpr TaskType identity_type = task_type_of<std::shared_ptr<const Reducer>>(start_reduction);
+
 // Keep the ids of the two kinds of message by hand apart.
 constexpr std::uint64_t tagged = 0x8c2f1d6b5a97e341;
 constexpr std::uint64_t untagged = 0x3b79e5c40d18a6f2;
 
 }  // namespace
+
+void give_identity(Batch& batch, Node& node) {
+  std::shared_ptr<const Reducer> reducer = reducer_for(node);
+  if (!reducer || value_of(node) != Value::none) return;
+  make_usable(batch, node, Level::write);
+  const Use use{&node, Mode::write};
+  batch.add({.type = &identity_type, .closure = &reducer, .uses = {&use, 1}, .name = "identity"});
+}
 
 Task fail_instead(Batch& batch, std::string_view name, std::uint32_t number,
                   std::span<const Use> uses) {
@@ -113,9 +126,7 @@ Task Post::add_receive(Batch& batch, Node& node, Transfer& transfer) {
                 .uses = {&use, 1},
                 .name = "receive",
                 .flags = external};
-  // A release may be waiting for a scoped access, whose holder may be about to wait for this.
-  if (node.bytes() >= Sharing::least_large && transfer.step != Transfer::by_hand &&
-      batch.core().executor.open_holds.load(std::memory_order_relaxed) == 0)
+  if (node.bytes() >= Sharing::least_large && transfer.step != Transfer::by_hand)
     spec.behind = {&last_release_, 1};
   if (node.layout->is_bytes && !node.layout->read_only && are_quick(spec.uses))
     return name_for(batch, batch.add_raw(spec));
@@ -206,12 +217,11 @@ void Post::vacate(Batch& batch, Node& node) {
     return discard_value(batch, node);
   make_usable(batch, node, Level::write);
   const Use use{&node, Mode::write};
-  last_release_ = batch
-                      .add({.type = &release_type,
-                            .uses = {&use, 1},
-                            .flags = internal,
-                            .behind = {&last_release_, 1}})
-                      .ref();
+  const TaskNode& release = batch.add(
+      {.type = &release_type, .uses = {&use, 1}, .flags = internal, .behind = {&last_release_, 1}});
+  // It may have to wait for a scoped access, whose holder may be about to wait for a message.
+  if (batch.core().executor.open_holds.load(std::memory_order_relaxed) == 0)
+    last_release_ = release.ref();
   node.value = Value::none;
 }
 

@@ -73,6 +73,9 @@ class Post {
   TaskRef last_release_ = no_task;
 };
 
+/// If the node has no value, adds a task that gives it the identity of its reduction.
+void give_identity(Batch& batch, Node& node);
+
 /// Adds a task that fails with the exception being handled, and poisons what the uses change.
 Task fail_instead(Batch& batch, std::string_view name, std::uint32_t number,
                   std::span<const Use> uses);

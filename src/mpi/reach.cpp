@@ -1,21 +1,17 @@
 #include "mpi/reach.hpp"
 
-#include <algorithm>
+#include <plait/error.hpp>
 
 #include "mpi/transfer.hpp"
 
 namespace plait::detail {
-namespace {
 
-std::uint64_t position_of(const Node& part) {
-  const auto& parts = part.partition->parts;
-  return static_cast<std::uint64_t>(
-      std::find_if(parts.begin(), parts.end(),
-                   [&](const auto& some) { return some.get() == &part; }) -
-      parts.begin());
+std::uint64_t path_of(const Node& node) {
+  std::uint64_t hash = 0;
+  for (const Node* level = &node; level->parent() != nullptr; level = level->parent())
+    hash = mix(hash, (level->position + 1) << 32 ^ level->bytes());
+  return hash;
 }
-
-}  // namespace
 
 Node* owned_at_or_above(Node& node) {
   Node* level = &node;
@@ -50,9 +46,10 @@ void Reach::add_with_care(Use use) {
   if (use.mode == Mode::scratch) return;
   const Mode on_value = use.mode == Mode::reduce ? Mode::update : use.mode;
   if (Node* const owned = owned_at_or_above(node)) {
-    for (const Node* level = &node; level != owned; level = level->parent())
-      hash = mix(hash, position_of(*level) << 32 ^ level->bytes());
-    return add_piece(*owned->sharing, node, owned == &node ? use.mode : on_value);
+    hash += path_of(node);
+    add_piece(*owned->sharing, node, owned == &node ? use.mode : on_value);
+    pieces.back().is_reduced = pieces.back().mode != use.mode;
+    return;
   }
 
   const std::size_t before = pieces.size();
@@ -68,6 +65,13 @@ void Reach::add_with_care(Use use) {
           add_below(*part, use.mode == Mode::read ? Mode::read : Mode::update);
   }
   crosses_cuts = crosses_cuts || pieces.size() != inside;
+  // The owners could not tell afterwards which of their bytes have a value.
+  for (std::size_t i = inside; i < pieces.size() && use.mode != Mode::read; ++i)
+    if (pieces[i].sharing->is_blank)
+      throw Error(describe(node) + " cannot change while " + describe(*pieces[i].node) +
+                  ", which has an owner in another cut, has no value; write that first");
+  // The ranks may read different data without an owner, since only one copy counts.
+  if (use.mode != Mode::read) hash += path_of(node);
 
   if (use.mode == Mode::reduce && pieces.size() == before) {
     // Its own reduction goes on.

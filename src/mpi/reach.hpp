@@ -12,6 +12,7 @@ struct Piece {
   Sharing* sharing;
   Node* node;  ///< What travels: the sharing's node, or a part of it.
   Mode mode;
+  bool is_reduced = false;  ///< The update stands for a reduction, so the node may have no value.
 };
 
 /// What the accesses of one step mean for a cluster.
@@ -35,6 +36,7 @@ struct Reach {
     crosses_cuts = false;
   }
 
+  /// Throws if the use would change data without a value through another cut.
   void add(Use use) {
     Sharing* const sharing = use.node->sharing;
     if (sharing != nullptr && !sharing->is_reducing && use.mode != Mode::scratch) [[likely]]
@@ -48,6 +50,9 @@ struct Reach {
   bool add_below(Node& node, Mode mode);
   void add_piece(Sharing& sharing, Node& node, Mode mode);
 };
+
+/// A hash of where a part lies in its wholes, which is the same on every rank.
+std::uint64_t path_of(const Node& node);
 
 /// The node or the whole above it that has an owner, if any.
 Node* owned_at_or_above(Node& node);

@@ -55,4 +55,10 @@ void Planner::merge(Batch& batch, Sharing& sharing, bool is_step) {
   dissolve(sharing);
 }
 
+void Planner::merge_on_request(Batch& batch, std::uint64_t id) {
+  for (Sharing* const open : reductions_)
+    for (std::size_t member = 0; member <= open->holders.size(); ++member)
+      if (mix(open->reduction_id, member) == id) return merge(batch, *open, false);
+}
+
 }  // namespace plait::detail

@@ -68,8 +68,8 @@ void Channel::check_for_stall() {
 // Ends are announced only after the wire's lock is free, so a task that looks unfinished here may
 // have ended. Then the next probe gets the answer.
 void Channel::answer(int from, const Frame& probe) {
+  if (is_broken_ || probe.extra != waits || !has_passed_(probe.size, probe.id)) return;
   const std::lock_guard lock(executor_.submit_lock);
-  if (is_broken_ || probe.extra != waits || !has_passed_(probe.size)) return;
   bool is_known = false;
   executor_.pool.for_each_recent([&](const TaskNode& task) {
     if (task.type == &transfer_type && !is_met(executor_.pool, task.ref())) {

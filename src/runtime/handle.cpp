@@ -249,6 +249,7 @@ std::vector<Handle> Handle::partition(const void* views, std::size_t count, bool
       part.registered = parent.registered;
       part.spill = parent.spill;
       part.partition = partition.get();
+      part.position = i;
     }
     if (!known_good) {
       check_cut(*partition);
