@@ -1,3 +1,8 @@
+# In a build with MPI too, the linker takes this program's transport in place of the library's.
+plait_add_tests(plait-without-mpi-tests
+  SOURCES without_mpi_test.cpp ${PROJECT_SOURCE_DIR}/src/mpi/absent.cpp
+  LIBRARIES plait::mpi)
+
 if(NOT PLAIT_HAS_MPI)
   return()
 endif()
@@ -6,8 +11,14 @@ endif()
 plait_add(EXECUTABLE plait-mpi-tests
   SOURCES
     cluster_program.cpp
+    disagreement_test.cpp
+    failures_test.cpp
     main.cpp
+    owners_test.cpp
     property_test.cpp
+    ranks.cpp
+    resources_test.cpp
+    transfers_test.cpp
   LIBRARIES plait::mpi plait-test-support)
 set(program $<TARGET_FILE:plait-mpi-tests>)
 
@@ -16,3 +27,24 @@ add_test(NAME Cluster.RandomProgramsWithoutALauncher COMMAND ${program} ${random
 plait_add_mpi_test(Cluster.RandomProgramsOn2FunnelledRanks 2 ${program} ${random} --thread-level=1)
 plait_add_mpi_test(Cluster.RandomProgramsOn3SerialisedRanks 3 ${program} ${random} --thread-level=2)
 plait_add_mpi_test(Cluster.RandomProgramsOn4Ranks 4 ${program} ${random})
+plait_add_mpi_test(Cluster.Behaviours 4 ${program} --gtest_filter=-Random*:Disagreement*)
+plait_add_mpi_test(Cluster.Disagreements 4 ${program} --gtest_filter=Disagreement* --thread-level=3)
+
+plait_add(EXECUTABLE plait-mpi-job SOURCES job.cpp LIBRARIES plait::mpi)
+target_compile_options(plait-mpi-job PRIVATE -O0)
+set(job $<TARGET_FILE:plait-mpi-job>)
+plait_add_mpi_test(Cluster.OutlivesTheProgramsFinalize 2 ${job} finalise)
+plait_add_mpi_test(Cluster.KeepsToTheOnlyThreadThatMpiAllows 2 ${job} single)
+
+function(plait_add_lost_rank name how text)
+  add_test(NAME Cluster.EndsWithAnErrorIfARank${name}
+    COMMAND ${CMAKE_COMMAND} "-DTEXT=${text}"
+            "-DCOMMAND=${MPIEXEC_EXECUTABLE};${MPIEXEC_NUMPROC_FLAG};2;${job};${how}"
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/must_fail.cmake)
+  set_tests_properties(Cluster.EndsWithAnErrorIfARank${name} PROPERTIES TIMEOUT 300 LABELS mpi)
+endfunction()
+plait_add_lost_rank(ReturnsEarly return "one ended early")
+plait_add_lost_rank(Exits exit "rank 1 ends")
+plait_add_lost_rank(Aborts abort "rank 1 ends")
+plait_add_lost_rank(IsKilled kill "rank 1 ends")
+plait_add_lost_rank(LeavesAnExceptionUncaught throw "nobody catches this")

@@ -54,10 +54,12 @@ std::unique_ptr<Family> ClusterProgram::new_family() {
   return family;
 }
 
-// A part from another cut than that with the owners stands for all of those, and so would fail or
-// be skipped with any of them.
+// A part from another cut than that with the owners stands for all of those, so it needs all their
+// values, and would fail or be skipped with any of them.
 bool ClusterProgram::may_use(const Piece& piece) {
-  return !style_.throwing || piece.parent == nullptr || owner(piece);
+  const Family& family = *piece.family;
+  return (!style_.throwing && family.state(family.whole()) == State::valid) ||
+         !may_cross_cuts(piece);
 }
 
 bool ClusterProgram::is_checked_at_once(const Piece& piece) {
@@ -110,7 +112,7 @@ void ClusterProgram::gather(const Piece& piece) {
 void ClusterProgram::scatter(const Piece& piece) {
   Family& family = *piece.family;
   const int root = some_rank();
-  if (!is_registered_on(family, root) || (piece.parent != nullptr && !owner(piece))) return;
+  if (!is_registered_on(family, root) || may_cross_cuts(piece)) return;
   wait_for_all(false);
   trace("scatter", piece, "from rank", root);
   family.change_model(piece);

@@ -18,6 +18,7 @@ class ClusterProgram final : public Program {
  private:
   std::unique_ptr<Family> new_family() override;
   bool may_use(const Piece& piece) override;
+  bool may_invalidate(const Piece& piece) override { return !may_cross_cuts(piece); }
   bool is_checked_at_once(const Piece& piece) override;
   Rank any_rank() override;
   bool runs_here(Task task) override;
@@ -31,6 +32,9 @@ class ClusterProgram final : public Program {
   }
   /// Nothing if the piece overlaps others that have owners.
   [[nodiscard]] std::optional<int> owner(const Piece& piece) const;
+  [[nodiscard]] bool may_cross_cuts(const Piece& piece) const {
+    return piece.parent != nullptr && !owner(piece);
+  }
   [[nodiscard]] bool is_registered_on(const Family& family, int rank) const;
   void locate(Family& family);
 

@@ -95,8 +95,9 @@ void Family::for_each_index(const Piece& piece,
 }
 
 bool Family::is_blank() const {
-  return static_cast<std::size_t>(std::ranges::count(states_, State::unwritten)) ==
-         whole().model.rows * whole().model.cols;
+  return was_cleared_whole_ &&
+         static_cast<std::size_t>(std::ranges::count(states_, State::unwritten)) ==
+             whole().model.rows * whole().model.cols;
 }
 
 State Family::state(const Piece& piece) const {
@@ -215,14 +216,16 @@ void Family::drop_a_cut() {
 
 void Family::note_unwritten(const Piece& piece) {
   set_state(piece, State::unwritten);
+  was_cleared_whole_ = piece.parent == nullptr;
   if (random_->one_in(2) || std::holds_alternative<Data<Word>>(piece.data)) return;
   cut(piece);
   focus_ = cuts_;
 }
 
-void Family::invalidate() {
+void Family::invalidate(const std::function<bool(const Piece&)>& is_allowed) {
   if (std::ranges::count(states_, State::poisoned) != 0) return;
   const Piece& piece = focus_ ? whole() : pick();
+  if (!is_allowed(piece)) return;
   trace("invalidate", piece);
   std::visit([](const auto& handle) { handle.invalidate(); }, piece.data);
   note_unwritten(piece);

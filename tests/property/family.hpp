@@ -56,7 +56,7 @@ class Family {
   [[nodiscard]] const Piece& whole() const { return *pieces_.front(); }
   [[nodiscard]] std::span<const std::unique_ptr<Piece>> pieces() const { return pieces_; }
   [[nodiscard]] bool is_registered() const { return !buffer_.empty(); }
-  /// Whether no part at all has been written since the data was made or invalidated.
+  /// Whether no part has been written since the whole was made or invalidated.
   [[nodiscard]] bool is_blank() const;
   const Piece& pick();
   [[nodiscard]] State state(const Piece& piece) const;
@@ -74,7 +74,7 @@ class Family {
 
   void cut();
   void drop_a_cut();
-  void invalidate();
+  void invalidate(const std::function<bool(const Piece&)>& is_allowed);
   void drop_all();
 
   /// In a cluster: from here on `check_buffer` looks only at these pieces.
@@ -105,6 +105,7 @@ class Family {
   std::vector<bool> is_elsewhere_;
   std::vector<std::unique_ptr<Piece>> pieces_;
   int cuts_ = 0;
+  bool was_cleared_whole_ = false;
   std::optional<int> focus_;
 };
 

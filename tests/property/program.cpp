@@ -295,7 +295,7 @@ void Program::step() {
     case 3:
     case 4: {
       Family& family = any_family();
-      family.invalidate();
+      family.invalidate([this](const Piece& piece) { return may_invalidate(piece); });
       if (style_.has_company) family.hand_back();
       read_unwritten();
       break;

@@ -81,6 +81,7 @@ class Program {
   // What differs in a cluster.
   virtual std::unique_ptr<Family> new_family();
   virtual bool may_use(const Piece& /*piece*/) { return true; }
+  virtual bool may_invalidate(const Piece& /*piece*/) { return true; }
   /// Whether `submit` itself throws if a task would read what has no value.
   virtual bool is_checked_at_once(const Piece& /*piece*/) { return true; }
   virtual Rank any_rank() { return {}; }
