@@ -21,6 +21,8 @@ target_compile_options(plait-starpu PRIVATE -fno-semantic-interposition -ftls-mo
                        $<$<CXX_COMPILER_ID:GNU>:-fno-ivopts>)
 target_link_options(plait-starpu PRIVATE LINKER:-Bsymbolic-functions
                     LINKER:--whole-archive,$<TARGET_FILE:plait>,--no-whole-archive)
+# Threads run its code as they end, so dlclose must leave it loaded.
+target_link_options(plait-starpu PRIVATE LINKER:-z,nodelete)
 target_link_libraries(plait-starpu PRIVATE plait::plait ${HWLOC_LINK_LIBRARIES})
 # What starpu.h includes. A program links the libraries that it calls itself.
 set(starpu_system_includes ${HWLOC_INCLUDE_DIRS})

@@ -37,33 +37,20 @@ struct starpu_sched_policy;
 #include <starpu_task_dep.h>
 #include <starpu_task.h>
 #include <starpu_worker.h>
-#if __has_include(<starpu_perfmodel.h>)
 #include <starpu_perfmodel.h>
-#endif
 #include <starpu_task_list.h>
 #include <starpu_task_util.h>
 #include <starpu_scheduler.h>
 #include <starpu_sched_ctx.h>
+#include <starpu_parallel_worker.h>
 #include <starpu_rand.h>
-#if __has_include(<starpu_opencl.h>)
 #include <starpu_opencl.h>
-#endif
-#if __has_include(<starpu_cuda.h>)
 #include <starpu_cuda.h>
-#endif
-#if __has_include(<starpu_cublas.h>)
 #include <starpu_cublas.h>
-#endif
-#if __has_include(<starpu_bound.h>)
 #include <starpu_bound.h>
-#endif
 #include <starpu_hash.h>
-#if __has_include(<starpu_profiling.h>)
 #include <starpu_profiling.h>
-#endif
-#if __has_include(<starpu_fxt.h>)
 #include <starpu_fxt.h>
-#endif
 #include <starpu_init.h>
 /* clang-format on */
 

@@ -74,7 +74,7 @@ void starpu_sched_ctx_bind_current_thread_to_cpuid(unsigned cpuid);
 struct starpu_sched_ctx_iterator {
   int cursor;
 };
-enum starpu_worker_collection_type { STARPU_WORKER_LIST = 1 };
+enum starpu_worker_collection_type { STARPU_WORKER_TREE, STARPU_WORKER_LIST };
 struct starpu_worker_collection {
   int* workerids;
   unsigned nworkers;
@@ -88,6 +88,8 @@ struct starpu_worker_collection {
   void (*init_iterator)(struct starpu_worker_collection*, struct starpu_sched_ctx_iterator*);
 };
 extern struct starpu_worker_collection starpu_worker_list;
+/* The same: it too goes through the workers in the order in which they were added. */
+extern struct starpu_worker_collection starpu_worker_tree;
 
 #ifdef __cplusplus
 }

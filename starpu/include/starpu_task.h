@@ -133,6 +133,7 @@ struct starpu_task {
   void (*prologue_callback_pop_func)(void* arg);
   void* prologue_callback_pop_arg;
 
+  struct starpu_transaction* transaction;
   starpu_tag_t tag_id;
 
   /* Whether destroying the task frees these. */
@@ -264,6 +265,14 @@ struct starpu_task* starpu_task_ft_create_retry(const struct starpu_task* meta_t
                                                 void (*check_ft)(void*));
 void starpu_task_ft_failed(struct starpu_task* task);
 void starpu_task_ft_success(struct starpu_task* meta_task);
+
+/* A transaction's tasks come in epochs. Once those of one have ended, the function is called with
+ * the next one's argument. If it returns 0, that epoch's kernels are skipped. Opening returns null
+ * if there is no CPU worker. */
+struct starpu_transaction* starpu_transaction_open(int (*do_start_func)(void* buffer, void* arg),
+                                                   void* do_start_arg);
+void starpu_transaction_next_epoch(struct starpu_transaction* transaction, void* do_start_arg);
+void starpu_transaction_close(struct starpu_transaction* transaction);
 
 /* Marks for traces, and a hint for policies that hold tasks back. Plait needs neither. */
 void starpu_iteration_push(unsigned long iteration);

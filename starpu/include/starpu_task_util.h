@@ -53,6 +53,7 @@ extern "C" {
 #define STARPU_PROLOGUE_CALLBACK_ARG_NFREE (39 << STARPU_MODE_SHIFT)     /* pointer */
 #define STARPU_PROLOGUE_CALLBACK_POP_ARG_NFREE (40 << STARPU_MODE_SHIFT) /* pointer */
 #define STARPU_TASK_SCHED_DATA (41 << STARPU_MODE_SHIFT)                 /* pointer */
+#define STARPU_TRANSACTION (42 << STARPU_MODE_SHIFT)                     /* transaction */
 #define STARPU_TASK_FILE (43 << STARPU_MODE_SHIFT)                       /* string */
 #define STARPU_TASK_LINE (44 << STARPU_MODE_SHIFT)                       /* int */
 #define STARPU_EPILOGUE_CALLBACK (45 << STARPU_MODE_SHIFT)               /* function */

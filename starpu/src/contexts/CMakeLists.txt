@@ -1,1 +1,1 @@
-target_sources(plait-starpu PRIVATE collection.cpp context.cpp policies.cpp queries.cpp)
+target_sources(plait-starpu PRIVATE collection.cpp context.cpp policies.cpp queries.cpp teams.cpp)

@@ -35,16 +35,20 @@ void init(Collection* all) {
   all->nworkers = 0;
 }
 
+constexpr Collection collection_of(starpu_worker_collection_type type) {
+  return {.workerids = nullptr,
+          .nworkers = 0,
+          .type = type,
+          .has_next = has_next,
+          .get_next = [](Collection* all, Iterator* at) { return all->workerids[at->cursor++]; },
+          .add = add,
+          .remove = take_out,
+          .init = init,
+          .deinit = [](Collection* all) { std::free(all->workerids); },
+          .init_iterator = [](Collection* /*all*/, Iterator* at) { at->cursor = 0; }};
+}
+
 }  // namespace
 
-constinit starpu_worker_collection starpu_worker_list{
-    .workerids = nullptr,
-    .nworkers = 0,
-    .type = STARPU_WORKER_LIST,
-    .has_next = has_next,
-    .get_next = [](Collection* all, Iterator* at) { return all->workerids[at->cursor++]; },
-    .add = add,
-    .remove = take_out,
-    .init = init,
-    .deinit = [](Collection* all) { std::free(all->workerids); },
-    .init_iterator = [](Collection* /*all*/, Iterator* at) { at->cursor = 0; }};
+constinit starpu_worker_collection starpu_worker_list = collection_of(STARPU_WORKER_LIST);
+constinit starpu_worker_collection starpu_worker_tree = collection_of(STARPU_WORKER_TREE);

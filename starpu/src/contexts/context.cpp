@@ -24,7 +24,26 @@ std::vector<int> all_workers() {
   return ids;
 }
 
-// The next four need the lock.
+// The functions from here to `open` need the lock.
+
+/// Returns -1 unless `team` is a team of `parent`, with a CPU worker.
+int leader_of(const Context& team, const Context& parent) {
+  if (team.policy != nullptr || team.parent != static_cast<unsigned>(&parent - contexts)) return -1;
+  const Gang gang = gang_of(team.workers);
+  return gang.workers.empty() ? -1 : gang.workers.front();
+}
+
+void publish_teams(Context& own) {
+  std::vector<int> leaders;
+  for (const Context& other : all_contexts())
+    if (const int id = leader_of(other, own); id >= 0 && std::ranges::count(leaders, id) == 0)
+      leaders.push_back(id);
+  own.has_teams = !leaders.empty();
+  own.leaders->barred_devices = own.crew->barred_devices.load();
+  // Tasks may be waiting for a leader when the last team goes.
+  started->core.executor.cpu.crews.assign(*own.leaders,
+                                          gang_of(own.has_teams ? leaders : own.workers).cpus);
+}
 
 /// Tells the core of a change in the workers.
 void publish(Context& own) {
@@ -34,6 +53,8 @@ void publish(Context& own) {
   for (const int id : own.workers) kinds |= STARPU_WORKER_TO_MASK(started->workers[id].type);
   own.crew->barred_devices = devices_other_than(own.workers);
   started->core.executor.cpu.crews.assign(*own.crew, cpus);
+  publish_teams(own);
+  if (own.parent < no_context && contexts[own.parent].exists) publish_teams(contexts[own.parent]);
   own.kinds = kinds;
   own.is_whole = &own == contexts && own.workers.size() == started->workers.size();
 }
@@ -60,7 +81,8 @@ unsigned open(const char* call, ContextSettings settings, std::span<const int> i
   Context& own = *unused;
   settings.runs_parallel_tasks = settings.policy != nullptr && is_parallel(*settings.policy);
   static_cast<ContextSettings&>(own) = std::move(settings);
-  if (own.crew == nullptr) own.crew = &started->core.executor.cpu.crews.add();
+  for (detail::Crew** crew : {&own.crew, &own.leaders})
+    if (*crew == nullptr) *crew = &started->core.executor.cpu.crews.add();
   own.gets_no_more = false;
   add_workers(call, own, ids);
   own.exists = true;
@@ -132,6 +154,14 @@ Context& context(const char* call, unsigned id) {
 std::vector<int> workers_of(const Context& context) {
   const std::lock_guard lock(contexts_mutex);
   return context.workers;
+}
+
+unsigned team_led_by(int worker, unsigned id) {
+  if (!contexts[id].has_teams || worker < 0) return id;
+  const std::lock_guard lock(contexts_mutex);
+  for (unsigned team = 1; team < no_context; ++team)
+    if (leader_of(contexts[team], contexts[id]) == worker) return team;
+  return id;
 }
 
 Context* join(Context& context) {

@@ -37,6 +37,9 @@ struct ContextSettings {
 struct Context : ContextSettings {
   std::atomic<bool> exists{false};
   detail::Crew* crew = nullptr;
+  /// The leaders of its teams, which are the contexts without a policy that are nested in it.
+  detail::Crew* leaders = nullptr;
+  std::atomic<bool> has_teams{false};
   std::atomic<unsigned> kinds{0};     ///< The bits of `where` for its workers.
   std::atomic<bool> is_whole{false};  ///< It is context 0, and has all workers.
   std::atomic<bool> gets_no_more{false};
@@ -57,6 +60,9 @@ inline bool is_in_whole_first_context() {
 }
 
 std::vector<int> workers_of(const Context& context);
+
+/// The team of that context which this worker leads, else the context itself.
+unsigned team_led_by(int worker, unsigned id);
 
 /// A run counts itself in, and gives the result to `leave`.
 Context* join(Context& context);

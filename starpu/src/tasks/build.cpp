@@ -102,6 +102,9 @@ bool read_field(int keyword, va_list list, starpu_task& task) {
     case STARPU_TASK_SCHED_DATA:
       task.sched_data = va_arg(list, void*);
       return true;
+    case STARPU_TRANSACTION:
+      task.transaction = va_arg(list, starpu_transaction*);
+      return true;
     case STARPU_TASK_FILE:
       task.file = va_arg(list, const char*);
       return true;

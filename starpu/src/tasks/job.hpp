@@ -26,6 +26,9 @@ inline constexpr int task_magic = 42;
 struct Job final : detail::Attendant {
   explicit Job(starpu_task& own) : task(&own) {}
 
+  static void* operator new(std::size_t size);
+  static void operator delete(void* block);
+
   bool may_end(detail::TaskNode& core_task) override;
   void after_end() override;
 

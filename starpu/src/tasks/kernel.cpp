@@ -6,11 +6,13 @@
 
 #include "base/memory.hpp"
 #include "base/state.hpp"
+#include "contexts/context.hpp"
 #include "data/access.hpp"
 #include "runtime/core.hpp"
 #include "tasks/codelet.hpp"
 #include "tasks/job.hpp"
 #include "tasks/route.hpp"
+#include "tasks/transactions.hpp"
 #include "tasks/waits.hpp"
 #include "workers/gangs.hpp"
 #include "workers/identity.hpp"
@@ -168,10 +170,10 @@ bool begin_run(Closure& closure) {
   if (job.is_void || is_dropping) return false;
   starpu_task& task = *job.task;
   task.status = STARPU_TASK_RUNNING;
+  if (task.possibly_parallel != 0) task.sched_ctx = team_led_by(job.worker, task.sched_ctx);
   call_back(job, job.worker, task.prologue_callback_func, task.prologue_callback_arg);
-  if (!has_kernel(task)) return false;
   call_back(job, job.worker, task.prologue_callback_pop_func, task.prologue_callback_pop_arg);
-  return true;
+  return has_kernel(task) && (task.transaction == nullptr || task.transaction->epoch_runs != 0);
 }
 
 void KernelCall::prepare(void* const* views) {

@@ -5,7 +5,9 @@
 #include <thread>
 #include <utility>
 
+#include "base/lifecycle.hpp"
 #include "base/memory.hpp"
+#include "base/recycler.hpp"
 #include "tasks/codelet.hpp"
 #include "tasks/job.hpp"
 
@@ -16,7 +18,7 @@ std::atomic<unsigned long> last_job_id{0};
 
 template <class T>
 void release(T*& memory) {
-  std::free(std::exchange(memory, nullptr));
+  if (memory != nullptr) std::free(std::exchange(memory, nullptr));
 }
 
 void release_parts(starpu_task& task) {
@@ -37,7 +39,7 @@ void free_task(starpu_task& task) {
   if (task.epilogue_callback_arg_free != 0) release(task.epilogue_callback_arg);
   if (task.prologue_callback_arg_free != 0) release(task.prologue_callback_arg);
   if (task.prologue_callback_pop_arg_free != 0) release(task.prologue_callback_pop_arg);
-  std::free(&task);
+  Recycler<starpu_task>::give(&task);
 }
 
 /// Parts the task from its job, which goes now or with its last run.
@@ -57,7 +59,17 @@ void leave_job(const char* call, starpu_task& task) {
   discard(*job);
 }
 
+void trim(State& /*state*/) {
+  Recycler<starpu_task>::trim();
+  Recycler<Job>::trim();
+}
+
+const Enlisted family{{.stage = Lifecycle::Stage::tasks, .stop = trim}};
+
 }  // namespace
+
+void* Job::operator new(std::size_t /*size*/) { return Recycler<Job>::take(); }
+void Job::operator delete(void* block) { Recycler<Job>::give(block); }
 
 Job& job_of(starpu_task& task) {
   if (Job* const known = job_if_any(task)) return *known;
@@ -110,7 +122,7 @@ void starpu_task_clean(starpu_task* task) {
 }
 
 starpu_task* starpu_task_create() {
-  auto* const task = allocate<starpu_task>();
+  auto* const task = static_cast<starpu_task*>(Recycler<starpu_task>::take());
   starpu_task_init(task);
   task->destroy = 1;
   return task;

@@ -34,6 +34,7 @@ starpu_task* starpu_task_ft_create_retry(const starpu_task* meta_task,
   task->use_tag = task->synchronous = task->regenerate = 0;
   task->detach = task->destroy = 1;
   task->failed = 0;
+  task->transaction = nullptr;
   task->workerorder = 0;
   task->where = STARPU_CPU;
   job_of(*task).is_retry = true;

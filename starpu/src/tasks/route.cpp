@@ -126,7 +126,9 @@ std::optional<Route> route_of(const char* call, starpu_task& task, Context& cont
   const unsigned kinds = context.kinds;
   Route route{.where = possible & (kinds != 0 ? kinds : unsigned{STARPU_CPU})};
   if (route.where == 0) return std::nullopt;
-  if (!context.is_whole) {
+  if (task.possibly_parallel != 0 && context.has_teams) {
+    route.place.crew = context.leaders;
+  } else if (!context.is_whole) {
     route.place.crew = context.crew;
   } else if ((route.where & STARPU_CPU) != 0 && context.runs_parallel_tasks) {
     route.gang = choose_gang(*task.cl);

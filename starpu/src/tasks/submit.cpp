@@ -8,6 +8,7 @@
 #include "tasks/enter.hpp"
 #include "tasks/job.hpp"
 #include "tasks/route.hpp"
+#include "tasks/transactions.hpp"
 #include "tasks/waits.hpp"
 
 namespace plait::starpu {
@@ -85,6 +86,9 @@ void list_uses(const char* call, starpu_task& task, bool ordered, Closure& closu
     uses.push(node_wanted(*task.cl, i) == STARPU_MAIN_RAM ? in_main_memory(use, closure.needs_care)
                                                           : use);
   }
+  // It comes last, where the kernel does not see it.
+  if (task.transaction != nullptr)
+    uses.push(use_of(call, task.transaction->handle, STARPU_R, true, closure.needs_care));
 }
 
 void start_run(const char* call, Job& job, Context& context, const Route& route, bool ordered) {

@@ -125,14 +125,15 @@ void gather(std::span<const unsigned> cpus, std::function<void(int)> body,
 
 bool run_as_gang(Closure& closure, void* const* views) {
   Job& job = *closure.job;
-  const bool is_team = job.context != nullptr && job.context->policy == nullptr;
+  const Context& own = contexts[job.task->sched_ctx];
+  const bool is_team = own.policy == nullptr;
   if (job.gang == nullptr && (!is_team || job.task->execute_on_a_specific_worker != 0))
     return false;
-  Gang gang = job.gang != nullptr ? *job.gang : gang_of(workers_of(*job.context));
+  Gang gang = job.gang != nullptr ? *job.gang : gang_of(workers_of(own));
   // The views of private copies are this worker's, so it must be the one that leads.
   if (gang.workers.size() < 2 || gang.workers.front() != job.worker) return false;
 
-  const bool all_call = job.task->cl->type == STARPU_SPMD || (is_team && job.context->is_awake);
+  const bool all_call = job.task->cl->type == STARPU_SPMD || (is_team && own.is_awake);
   const std::size_t view_count = job.is_retry ? 0 : closure.buffer_count;
   const std::shared_ptr<ParallelKernel> run(
       new ParallelKernel{std::move(gang), all_call, {closure}, {views, views + view_count}});

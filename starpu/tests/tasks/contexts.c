@@ -122,6 +122,36 @@ TEST(Contexts, StandStillForParallelCode) {
   starpu_shutdown();
 }
 
+#ifdef STARPU_PARALLEL_WORKER
+static atomic_int team_sizes;
+
+static void add_team_size(void* argument) {
+  (void)argument;
+  team_sizes += (int)starpu_sched_ctx_get_nworkers(starpu_task_get_current()->sched_ctx);
+}
+
+static void expect_own_team(void** buffers, void* argument) {
+  CHECK_EQ(starpu_combined_worker_get_size(), starpu_worker_get_id() == 0 ? 1 : 2);
+  count_run(buffers, argument);
+}
+
+TEST(ParallelWorkers, GiveTasksThatAreMarkedATeam) {
+  struct starpu_codelet cl = {.cpu_funcs = {expect_own_team}};
+  start_with(3, 0, 0);
+  struct starpu_parallel_worker_config* teams =
+      starpu_parallel_worker_init(HWLOC_OBJ_MACHINE, STARPU_PARALLEL_WORKER_CREATE_FUNC,
+                                  add_team_size, STARPU_PARALLEL_WORKER_NB, 2,
+                                  STARPU_PARALLEL_WORKER_NEW, STARPU_PARALLEL_WORKER_NCORES, 1, 0);
+  CHECK(teams != NULL);
+  for (int i = 0; i < 40; ++i) CHECK_OK(starpu_task_insert(&cl, STARPU_POSSIBLY_PARALLEL, 1, 0));
+  CHECK_OK(starpu_parallel_worker_shutdown(teams));
+  CHECK(runs[0] + runs[1] == 40 && runs[2] == 0);
+  CHECK_EQ(team_sizes, 3);
+  CHECK_EQ(starpu_sched_ctx_get_context(), STARPU_NMAX_SCHED_CTXS);
+  starpu_shutdown();
+}
+#endif
+
 TEST_ABORTS(Contexts, MustExist, "there is no context 3") {
   start();
   starpu_task_insert(&counting, STARPU_SCHED_CTX, 3, 0);

@@ -120,8 +120,9 @@ TEST(Tasks, RunAgainUntilTheirCallbackStops) {
 TEST(Tasks, WithoutAKernelEndInTheThreadThatMakesThemReady) {
   start();
   starpu_pause();
-  CHECK_OK(starpu_task_insert(NULL, STARPU_CALLBACK, count_up, 0));
-  CHECK_EQ(count, 1);
+  CHECK_OK(starpu_task_insert(NULL, STARPU_CALLBACK, count_up, STARPU_PROLOGUE_CALLBACK, count_up,
+                              STARPU_PROLOGUE_CALLBACK_POP, count_up, 0));
+  CHECK_EQ(count, 3);
   starpu_resume();
   starpu_shutdown();
 }
@@ -228,6 +229,27 @@ TEST(Tasks, AreRetriedUntilTheySucceed) {
   starpu_data_unregister(handle);
   CHECK_EQ(value, 11);
   CHECK_EQ(count, 3);
+  starpu_shutdown();
+}
+
+static int runs_if_odd(void* buffer, void* epoch) {
+  (void)buffer;
+  return (int)((uintptr_t)epoch % 2);
+}
+
+TEST(Transactions, SkipTheKernelsOfEpochsThatDoNotStart) {
+  start();
+  struct starpu_transaction* transaction = starpu_transaction_open(runs_if_odd, EVENT(0));
+  for (int epoch = 0; epoch < 4; ++epoch) {
+    if (epoch > 0) starpu_transaction_next_epoch(transaction, EVENT(epoch));
+    for (int i = 0; i < 2; ++i)
+      CHECK_OK(starpu_task_insert(&noting, STARPU_CL_ARGS_NFREE, EVENT('0' + epoch), (size_t)0,
+                                  STARPU_TRANSACTION, transaction, STARPU_CALLBACK, count_up, 0));
+  }
+  starpu_transaction_close(transaction);
+  starpu_task_wait_for_all();
+  CHECK_NOTES("1133");
+  CHECK_EQ(count, 8);
   starpu_shutdown();
 }
 
