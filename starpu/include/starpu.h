@@ -47,6 +47,7 @@ struct starpu_sched_policy;
 #include <starpu_opencl.h>
 #include <starpu_cuda.h>
 #include <starpu_cublas.h>
+#include <starpu_hipblas.h>
 #include <starpu_bound.h>
 #include <starpu_hash.h>
 #include <starpu_profiling.h>

@@ -191,3 +191,6 @@ void on_each_stream(starpu_worker_archtype type, const std::function<void(const 
 }
 
 }  // namespace plait::starpu
+
+void starpu_hipblas_init() {}
+void starpu_hipblas_shutdown() {}
