@@ -41,7 +41,7 @@ has() {
     libopenmpi-dev) command -v mpicxx >/dev/null ;;
     openmpi-bin) command -v mpiexec >/dev/null ;;
     pocl-opencl-icd) has_library 'libpocl.so*' ;;
-    libomp-dev) has_file 'lib/llvm-*/lib/clang/*/include/omp.h' ;;
+    libomp-22-dev) has_file 'lib/llvm-22/lib/clang/*/include/omp.h' ;;
     *) command -v "$1" >/dev/null ;;
   esac
 }

@@ -2,6 +2,8 @@ plait_add(LIBRARY plait-wc-lib
   SOURCES counter.cpp cpu_engine.cpp input.cpp simd_kernel.cpp staged_engine.cpp
   CUDA_SOURCES cuda_kernel.cu
   LIBRARIES hwy::hwy)
+# Highway includes this file once for each instruction set.
+set_source_files_properties(simd_kernel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(plait-wc-lib PUBLIC ${PROJECT_SOURCE_DIR}/apps)
 
 plait_add(EXECUTABLE plait-wc SOURCES arguments.cpp main.cpp table.cpp

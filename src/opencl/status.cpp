@@ -5,8 +5,7 @@
 #include <plait/error.hpp>
 #include <plait/opencl.hpp>
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include "opencl/bindings.hpp"
 
 namespace plait::opencl {
 namespace {

@@ -20,7 +20,7 @@ constexpr Duration slow_launch = microseconds(7);
 constexpr std::size_t most_assistants = 3;
 
 constexpr Duration collect_period = microseconds(400);
-constexpr Duration spin_time = microseconds(200);
+constexpr Duration linger_time = microseconds(200);
 constexpr Duration longest_nap = microseconds(1000);
 
 }  // namespace
@@ -111,7 +111,7 @@ void Driver::lead() {
     const auto now = Clock::now();
     if (active || signal_.epoch() != epoch) {
       last_active = now;
-    } else if (now - last_active < spin_time) {
+    } else if (now - last_active < linger_time) {
       static_cast<void>(signal_.spin(epoch, microseconds(2)));
     } else {
       // The device cannot wake this thread, so it naps: longer the longer the kernels take.
@@ -134,7 +134,7 @@ void Driver::assist() {
       executor_.flush(launcher.lane);
       signal_.notify();
     }
-    if (!assistants_signal_.spin(epoch, spin_time)) assistants_signal_.sleep(epoch);
+    if (!assistants_signal_.spin(epoch, linger_time)) assistants_signal_.sleep(epoch);
   }
 }
 

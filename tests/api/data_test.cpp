@@ -13,7 +13,7 @@
 namespace plait::test {
 namespace {
 
-void increment(std::span<int> elements) {
+void increment_all(std::span<int> elements) {
   for (int& element : elements) ++element;
 }
 
@@ -45,10 +45,10 @@ TEST_F(Handles, TheSameCutGivesTheSameParts) {
 
 TEST_F(Handles, EmptyDataAndEmptyPartsAreUsable) {
   const auto x = rt.data(std::span(buffer));
-  for (const auto& part : x.split(15)) rt.submit(increment, part.update());
-  rt.submit(increment, x.update());
-  rt.submit(increment, rt.data(std::span<int>()).update());
-  rt.submit(increment, rt.vector<int>(0).write());
+  for (const auto& part : x.split(15)) rt.submit(increment_all, part.update());
+  rt.submit(increment_all, x.update());
+  rt.submit(increment_all, rt.data(std::span<int>()).update());
+  rt.submit(increment_all, rt.vector<int>(0).write());
   EXPECT_EQ(rt.matrix<int>(0, 4).tile(2, 2).rows(), 0U);
   rt.wait();
   EXPECT_EQ(buffer, std::vector<int>(10, 2));
@@ -136,7 +136,7 @@ TEST_F(Handles, PartsInheritAReductionThatIsSetAfterTheSplit) {
   const auto x = rt.data(std::span(buffer));
   const auto parts = x.split(2);
   x.reduce_with(0, std::plus{});
-  for (int i = 0; i < 6; ++i) rt.submit(increment, parts[i % 2].reduce());
+  for (int i = 0; i < 6; ++i) rt.submit(increment_all, parts[i % 2].reduce());
   rt.wait();
   EXPECT_EQ(buffer, std::vector<int>(10, 3));
 }
@@ -157,9 +157,9 @@ TEST_F(Handles, ANewReductionAppliesOnlyToLaterTasks) {
 TEST_F(Handles, OwnCutsMayLeaveGapsAndComeInAnyOrder) {
   const auto x = rt.data(std::span(buffer));
   const auto parts = x.partition({x.view().subspan(6, 3), x.view().subspan(1, 2)});
-  rt.submit(increment, x.update());
-  for (const std::size_t k : {0, 1, 0}) rt.submit(increment, parts[k].update());
-  rt.submit(increment, x.update());
+  rt.submit(increment_all, x.update());
+  for (const std::size_t k : {0, 1, 0}) rt.submit(increment_all, parts[k].update());
+  rt.submit(increment_all, x.update());
   rt.wait();
   EXPECT_EQ(buffer, (std::vector{2, 3, 3, 2, 2, 2, 4, 4, 4, 2}));
 }
@@ -185,7 +185,7 @@ TEST_F(Handles, WritingPartsThatLeaveGapsDoesNotWriteTheWhole) {
   const auto x = rt.vector<int>(10);
   const auto parts = x.partition({x.view().first(4)});
   rt.submit([](std::span<int> part) { part[0] = 1; }, parts[0].write());
-  EXPECT_TRUE(throws_error([&] { rt.submit(increment, x.update()); }, {"never written"}));
+  EXPECT_TRUE(throws_error([&] { rt.submit(increment_all, x.update()); }, {"never written"}));
   rt.submit([](std::span<int> rest) { rest[0] = 2; }, x.partition({x.view().last(6)})[0].write());
   EXPECT_EQ((*rt.acquire(x.read()))[4], 2);
 }
@@ -193,7 +193,7 @@ TEST_F(Handles, WritingPartsThatLeaveGapsDoesNotWriteTheWhole) {
 TEST_F(Handles, InvalidatingPartsThatLeaveGapsSparesTheGaps) {
   const auto x = rt.data(std::span(buffer));
   x.partition({x.view().first(4)})[0].invalidate();
-  EXPECT_NO_THROW(rt.wait(rt.submit(increment, x.split(2)[1].update())));
+  EXPECT_NO_THROW(rt.wait(rt.submit(increment_all, x.split(2)[1].update())));
 }
 
 TEST_F(Handles, HalfWrittenPartsOutliveTheHandleOfTheirWhole) {
@@ -202,7 +202,8 @@ TEST_F(Handles, HalfWrittenPartsOutliveTheHandleOfTheirWhole) {
   const auto set = [](std::span<int> half, int value) { half.back() = value; };
   rt.submit(set, halves[0].write(), 1);
   whole = {};
-  EXPECT_TRUE(throws_error([&] { rt.submit(increment, halves[1].update()); }, {"never written"}));
+  EXPECT_TRUE(
+      throws_error([&] { rt.submit(increment_all, halves[1].update()); }, {"never written"}));
   rt.submit(set, halves[1].write(), 2);
   EXPECT_EQ(rt.acquire(halves[0].read())->back(), 1);
   EXPECT_EQ(rt.acquire(halves[1].read())->back(), 2);

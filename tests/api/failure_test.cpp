@@ -9,7 +9,6 @@ namespace plait::test {
 namespace {
 
 void fail(int& /*value*/) { throw std::domain_error("out of cheese"); }
-void increment(int& value) { ++value; }
 void set_to_five(int& value) { value = 5; }
 void copy(const int& from, int& to) { to = from; }
 

@@ -10,8 +10,6 @@
 namespace plait::test {
 namespace {
 
-void increment(int& value) { ++value; }
-
 void fill_slowly(std::span<int> elements) {
   linger();
   std::ranges::fill(elements, 1);

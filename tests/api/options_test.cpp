@@ -13,8 +13,7 @@
 namespace plait::test {
 namespace {
 
-void increment(int& value) { ++value; }
-void fail() { throw std::domain_error("out of cheese"); }
+void give_up() { throw std::domain_error("out of cheese"); }
 constexpr auto never = [](auto&&... /*views*/) { ADD_FAILURE() << "it should not have run"; };
 
 class OneWorker : public testing::Test {
@@ -99,20 +98,20 @@ TEST_F(Hooks, SurroundTheKernelAndWaitingForTheTaskCoversThem) {
 }
 
 TEST_F(Hooks, APrologueThatThrowsFailsTheTaskBeforeItsKernel) {
-  rt.submit({.name = "hooked", .prologue = fail, .epilogue = never}, never, x.update());
+  rt.submit({.name = "hooked", .prologue = give_up, .epilogue = never}, never, x.update());
   EXPECT_TRUE(has_no_result(x));
   EXPECT_TRUE(throws_task_error([&] { rt.wait(); }, {"task 'hooked'", "out of cheese"}));
 }
 
 TEST_F(Hooks, AnEpilogueThatThrowsFailsTheTask) {
-  const Task task = rt.submit({.name = "hooked", .epilogue = fail}, increment, x.update());
+  const Task task = rt.submit({.name = "hooked", .epilogue = give_up}, increment, x.update());
   rt.submit(never, x.read());
   EXPECT_TRUE(has_no_result(task));
   EXPECT_TRUE(throws_task_error([&] { rt.wait(); }, {"task 'hooked'", "out of cheese"}));
 }
 
 TEST_F(Hooks, AFailedTaskRunsNoEpilogueAndASkippedOneNoHook) {
-  const Task failed = rt.submit({.epilogue = never}, fail);
+  const Task failed = rt.submit({.epilogue = never}, give_up);
   rt.submit({.after = {failed}, .prologue = never, .epilogue = never}, never);
   EXPECT_TRUE(throws_task_error([&] { rt.wait(); }, {"out of cheese"}));
 }
@@ -256,7 +255,7 @@ TEST_F(Cancelling, ATaskMayCancelTheRestOfItsGroup) {
 TEST_F(Cancelling, DoesNotHideAFailure) {
   hold_x();
   rt.cancel(rt.submit(never, x.update()));
-  rt.submit({.name = "broken"}, fail);
+  rt.submit({.name = "broken"}, give_up);
   gate.open();
   EXPECT_TRUE(throws_task_error([&] { rt.wait(); }, {"task 'broken'"}));
 }

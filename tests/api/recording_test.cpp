@@ -14,7 +14,6 @@ namespace {
 
 using std::chrono::microseconds;
 
-void increment(int& value) { ++value; }
 void add(const int& from, int& to) { to += from; }
 
 void spend(microseconds time) {

@@ -9,8 +9,6 @@
 namespace plait::test {
 namespace {
 
-void increment(int& value) { ++value; }
-
 class Waiting : public testing::Test {
  protected:
   int value = 0;

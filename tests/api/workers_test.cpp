@@ -11,8 +11,6 @@
 namespace plait::test {
 namespace {
 
-void increment(int& value) { ++value; }
-
 TEST(Workers, RunOnlyTheTasksOfTheirPlace) {
   Runtime rt({.cpu_workers = 4});
   int a = 0;

@@ -9,17 +9,17 @@
 namespace plait::test {
 namespace {
 
-constexpr std::size_t length = 64;
-constexpr std::size_t vector_bytes = length * sizeof(Word);
+constexpr std::size_t short_length = 64;
+constexpr std::size_t short_bytes = short_length * sizeof(Word);
 
 using Replay = OnHardware;
 
 TEST_P(Replay, MixesPlacesPartsAndChangesToTheBuffer) {
-  Values buffer(length);
+  Values buffer(short_length);
   Testbed bed(GetParam());
   Runtime& rt = bed.runtime();
   const auto x = rt.data(std::span(buffer)).reduce_with(0, std::plus{});
-  const auto y = rt.vector<Word>(length);
+  const auto y = rt.vector<Word>(short_length);
   const Recording body = rt.record([&] {
     bed.add(bed.device(0), x, 1);
     for (const auto& part : x.split(4)) bed.add(bed.device(), part, 10);
@@ -28,20 +28,20 @@ TEST_P(Replay, MixesPlacesPartsAndChangesToTheBuffer) {
     bed.copy(bed.device(bed.device_count() - 1), x, y);
   });
   for (Word round = 1; round <= 6; ++round) {
-    buffer.assign(length, round * 100'000);
+    buffer.assign(short_length, round * 100'000);
     for (Word i = 0; i < round; ++i) rt.launch(body);
     rt.wait();
-    EXPECT_EQ(buffer, Values(length, round * 103'111));
+    EXPECT_EQ(buffer, Values(short_length, round * 103'111));
     EXPECT_EQ(bed.values(y), buffer);
   }
 }
 
 TEST_P(Replay, FindsItsDataAfterEviction) {
-  Testbed bed(GetParam(), {.cpu_workers = 2, .device_memory = 3 * vector_bytes});
+  Testbed bed(GetParam(), {.cpu_workers = 2, .device_memory = 3 * short_bytes});
   Runtime& rt = bed.runtime();
   const Place gpu = bed.device(0);
   std::vector<Vector<Word>> vectors(5);
-  for (auto& vector : vectors) bed.fill(cpu, vector = rt.vector<Word>(length), 0);
+  for (auto& vector : vectors) bed.fill(cpu, vector = rt.vector<Word>(short_length), 0);
   const Recording body = rt.record([&] {
     bed.add(gpu, vectors[0], 1);
     bed.add(gpu, vectors[1], 2);
@@ -56,19 +56,19 @@ TEST_P(Replay, FindsItsDataAfterEviction) {
   }
   const Word expected[] = {18, 36, 42, 42, 42};
   for (std::size_t k = 0; k < vectors.size(); ++k)
-    EXPECT_EQ(bed.values(vectors[k]), Values(length, expected[k]));
+    EXPECT_EQ(bed.values(vectors[k]), Values(short_length, expected[k]));
 }
 
 TEST_P(Replay, RunsABodyWhoseDataFitsOnlyTaskByTask) {
-  Values buffer(8 * length);
-  Testbed bed(GetParam(), {.cpu_workers = 2, .device_memory = 2 * vector_bytes});
+  Values buffer(8 * short_length);
+  Testbed bed(GetParam(), {.cpu_workers = 2, .device_memory = 2 * short_bytes});
   const auto parts = bed.runtime().data(std::span(buffer)).split(8);
   const Recording body = bed.runtime().record([&] {
     for (const auto& part : parts) bed.add(bed.device(), part, 1);
   });
   for (int i = 0; i < 4; ++i) bed.runtime().launch(body);
   bed.runtime().wait();
-  EXPECT_EQ(buffer, Values(8 * length, 4));
+  EXPECT_EQ(buffer, Values(8 * short_length, 4));
 }
 
 TEST_P(Replay, RunsThousandsOfTasks) {
@@ -113,7 +113,7 @@ TEST_P(Replay, ARecordingMayOutliveTheDevices) {
 }
 
 TEST(ReplayOnASimulatedDevice, UsesItsSequenceAndMovesTheDataOnce) {
-  Values buffer(length);
+  Values buffer(short_length);
   Testbed bed(Hardware::one_sim);
   const auto x = bed.runtime().data(std::span(buffer));
   const Recording body = bed.runtime().record([&] {
@@ -121,7 +121,7 @@ TEST(ReplayOnASimulatedDevice, UsesItsSequenceAndMovesTheDataOnce) {
   });
   for (int i = 0; i < 20; ++i) bed.runtime().launch(body);
   bed.runtime().wait();
-  EXPECT_EQ(buffer, Values(length, 200));
+  EXPECT_EQ(buffer, Values(short_length, 200));
   EXPECT_GE(bed.machine().replays.get(), 18);
   EXPECT_EQ(bed.machine().uploads.get(), 1);
   EXPECT_EQ(bed.machine().downloads.get(), 1);

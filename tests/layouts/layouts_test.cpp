@@ -44,7 +44,7 @@ std::vector<int> counting(std::size_t size) {
 }
 
 /// Rows 1 and 4 are empty.
-struct Sparse {
+struct SparseArrays {
   std::vector<double> values{1, 2, 3, 4, 5, 6};
   std::vector<int> columns{0, 3, 1, 0, 2, 3};
   std::vector<int> pointers{0, 2, 2, 3, 6, 6};
@@ -130,7 +130,7 @@ TEST(Arrays, OfOneAndOfSixDimensionsReduce) {
 }
 
 TEST(SparseMatrices, AlignEachArrayOfAPackedCopy) {
-  Sparse matrix;
+  SparseArrays matrix;
   const auto block = matrix.view().row_block(2, 2);
   using L = Layout<CsrView<double>>;
   std::vector<double> packed(L::bytes(block) / sizeof(double));
@@ -141,7 +141,7 @@ TEST(SparseMatrices, AlignEachArrayOfAPackedCopy) {
 }
 
 TEST(SparseMatrices, MayStartWithinTheirArrays) {
-  Sparse matrix;
+  SparseArrays matrix;
   const CsrView<const double> tail(matrix.values.data(), matrix.columns.data(), &matrix.pointers[3],
                                    2, 4);
   EXPECT_EQ(tail.nonzeros, 3U);
@@ -151,7 +151,7 @@ TEST(SparseMatrices, MayStartWithinTheirArrays) {
 }
 
 TEST(SparseMatrices, CutIntoBlocksThatLineUpWithSplit) {
-  Sparse matrix;
+  SparseArrays matrix;
   Runtime rt({.cpu_workers = 1});
   const auto a = rt.data(matrix.view());
   const auto x = rt.vector<double>(5);
@@ -168,7 +168,7 @@ TEST(SparseMatrices, CutIntoBlocksThatLineUpWithSplit) {
 }
 
 TEST(SparseMatrices, RefuseWhatWouldLoseTheirPattern) {
-  Sparse matrix;
+  SparseArrays matrix;
   Runtime rt({.cpu_workers = 1});
   const auto whole = rt.data(matrix.view()).reduce_by([](auto) {}, [](auto, auto) {});
   for (const auto& a : {whole, row_blocks(whole, 2)[1]}) {
@@ -234,7 +234,7 @@ TEST_P(Layouts, AnArrayWithGapsReducesElementByElement) {
 }
 
 TEST_P(Layouts, ASparseMatrixAndItsRowBlocksInTurnGiveTheSequentialResult) {
-  Sparse matrix;
+  SparseArrays matrix;
   Testbed bed(GetParam());
   const auto whole = bed.runtime().data(matrix.view());
   stamp_somewhere(bed, whole.update());
@@ -243,8 +243,8 @@ TEST_P(Layouts, ASparseMatrixAndItsRowBlocksInTurnGiveTheSequentialResult) {
     for (const auto& part : row_blocks(half, 2)) stamp_somewhere(bed, part.update());
   bed.runtime().wait();
   EXPECT_EQ(matrix.values, (std::vector<double>{1, 92, 633, 904, 965, 996}));
-  EXPECT_EQ(matrix.columns, Sparse().columns);
-  EXPECT_EQ(matrix.pointers, Sparse().pointers);
+  EXPECT_EQ(matrix.columns, SparseArrays().columns);
+  EXPECT_EQ(matrix.pointers, SparseArrays().pointers);
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Layouts,

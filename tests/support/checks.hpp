@@ -15,6 +15,8 @@ namespace plait::test {
 
 using Words = std::initializer_list<std::string_view>;
 
+inline void increment(int& value) { ++value; }
+
 /// Whether `action` throws an Error whose message has all of the words.
 testing::AssertionResult throws_error(const std::function<void()>& action, Words words = {});
 /// The same for a TaskError.
