@@ -1,10 +1,28 @@
 #include "mpi/reach.hpp"
 
+#include <span>
+
 #include <plait/error.hpp>
 
 #include "mpi/transfer.hpp"
 
 namespace plait::detail {
+namespace {
+
+bool is_cut_twice(const Node& part) {
+  const Node* const whole = part.parent();
+  return whole != nullptr && (whole->partitions.size() > 1 || is_cut_twice(*whole));
+}
+
+/// The whole in which the two lie in different cuts, if any.
+Node* where_cuts_cross(const Node& a, const Node& b) {
+  for (const Node* x = &a; x->parent() != nullptr; x = x->parent())
+    for (const Node* y = &b; y->parent() != nullptr; y = y->parent())
+      if (x->parent() == y->parent()) return x->partition == y->partition ? nullptr : x->parent();
+  return nullptr;
+}
+
+}  // namespace
 
 std::uint64_t path_of(const Node& node) {
   std::uint64_t hash = 0;
@@ -40,6 +58,14 @@ bool Reach::add_below(Node& node, Mode mode) {
   return is_covered;
 }
 
+// Parts of two cuts would meet in the receiver's whole, along with the rest of its stale copy.
+void Reach::widen_across_cuts(Piece& latest) {
+  for (Piece& earlier : std::span(pieces).first(pieces.size() - 1))
+    if (earlier.sharing == latest.sharing && earlier.mode == Mode::read)
+      if (Node* const whole = where_cuts_cross(*earlier.node, *latest.node))
+        earlier.node = latest.node = whole;
+}
+
 void Reach::add_with_care(Use use) {
   Node& node = *use.node;
   hash = mix(hash, pieces.size() << 8 | static_cast<unsigned>(use.mode));
@@ -49,6 +75,7 @@ void Reach::add_with_care(Use use) {
     hash += path_of(node);
     add_piece(*owned->sharing, node, owned == &node ? use.mode : on_value);
     pieces.back().is_reduced = pieces.back().mode != use.mode;
+    if (use.mode == Mode::read && is_cut_twice(node)) widen_across_cuts(pieces.back());
     return;
   }
 

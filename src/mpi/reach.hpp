@@ -47,6 +47,7 @@ struct Reach {
 
  private:
   void add_with_care(Use use);
+  void widen_across_cuts(Piece& latest);
   bool add_below(Node& node, Mode mode);
   void add_piece(Sharing& sharing, Node& node, Mode mode);
 };

@@ -82,6 +82,18 @@ TEST(Failures, OfOneContributorSpoilTheReductionOnEveryRank) {
   }
 }
 
+TEST(Failures, LeaveNoTraceInACopyOnceTheValueIsGoodAgain) {
+  Ranks bed;
+  const auto x = bed.filled(0, 0, 6);
+  throw_into(bed, x, update, bed.world.at(1));
+  bed.fill(cpu, x, 1);
+  int ran_on = 0;
+  bed.submit({.on = cpu, .at = bed.world.at(1)}, {.ran_on = &ran_on},
+             {{x.split(2)[0], read}, {x.split(3)[2], read}});
+  EXPECT_TRUE(wait_throws(bed, {"'culprit'"}));
+  EXPECT_EQ(ran_on == ran_on_cpu, bed.rank == 1);
+}
+
 TEST(Failures, OfADeviceReachTheRanksThatNeedItsData) {
   Ranks bed({}, {.cpu_workers = 1}, Hardware::one_sim);
   const auto x = bed.filled(1, 0);
