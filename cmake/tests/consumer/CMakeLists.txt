@@ -8,3 +8,7 @@ target_link_libraries(readme PRIVATE plait::plait)
 
 add_executable(probe probe.cpp)
 target_link_libraries(probe PRIVATE plait::plait)
+
+find_package(plait 0.1 REQUIRED COMPONENTS mpi)
+add_executable(cluster cluster.cpp)
+target_link_libraries(cluster PRIVATE plait::mpi)
