@@ -1,7 +1,6 @@
 // The way of an access that is not plain.
 #include "data/access.hpp"
 
-#include <bit>
 #include <vector>
 
 #include "data/layout.hpp"
@@ -43,11 +42,8 @@ detail::Use prepare_use(const char* call, Datum& data, int mode, bool ordered) {
   if (core_mode == Mode::scratch) return {data.node, core_mode};
 
   ordered = (ordered && !data.has(loose)) || core_mode == Mode::reduce;
-  if (detail::changes_value(core_mode)) {
-    note_write(call, data);
-    if (data.has(mirrored) && core_mode != Mode::reduce)
-      to_write_through.push_back(detail::share(*data.node));
-  }
+  if (data.has(pristine) && core_mode != Mode::write) data.reads_home = true;
+  if (detail::changes_value(core_mode)) note_write(call, data);
   if (data.has(maybe_blank))
     provide_value(call, data, core_mode, (mode & (STARPU_R | STARPU_REDUX | STARPU_MPI_REDUX)) != 0,
                   ordered);
@@ -61,6 +57,8 @@ detail::Use use_with_care(const char* call, starpu_data_handle_t handle, int mod
   // Out of turn, it may run after a task that frees the memory and is yet to be submitted.
   care = care || detail::is_out_of_turn(use.mode) || data.has(boxed | mirrored | -unbacked);
   const Mode plain = detail::plain(use.mode);
+  if (data.has(mirrored) && plain != Mode::read && !detail::is_private(plain))
+    to_write_through.push_back(detail::share(*data.node));
   if (!data.has(boxed) || detail::is_private(plain) || first_device_node() == 0) return use;
 
   // A conversion, and the copy back from a launch, change the data.
@@ -82,12 +80,8 @@ detail::Use in_main_memory(detail::Use use, bool& care) {
 
 void follow_up() {
   if (to_write_through.empty()) return;
-  for (const detail::Handle& handle : std::exchange(to_write_through, {})) {
-    Datum& data = datum_of(handle.node());
-    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); ++node)
-      if ((data.write_through >> node & 1) != 0 && starpu_node_get_kind(node) != STARPU_DISK_RAM)
-        fetch("starpu_data_set_wt_mask", data, node, false);
-  }
+  for (const detail::Handle& handle : std::exchange(to_write_through, {}))
+    write_through(datum_of(handle.node()));
 }
 
 }  // namespace plait::starpu

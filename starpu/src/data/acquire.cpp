@@ -5,6 +5,7 @@
 #include "base/state.hpp"
 #include "data/multiformat.hpp"
 #include "data/nodes.hpp"
+#include "data/residence.hpp"
 #include "data/uses.hpp"
 #include "data/values.hpp"
 #include "runtime/core.hpp"
@@ -47,7 +48,6 @@ int acquire(const char* call, starpu_data_handle_t handle, int node, int mode, P
         !waits.is_free({data.node, mode == STARPU_R ? Mode::read : Mode::update}, !data.has(loose)))
       return -EAGAIN;
     const auto hold = waits.request(prepare_use(call, data, mode, ordered), granted);
-    follow_up();
     if (patience != Patience::call_back && hold->is_waiting()) waits.await(hold, call);
     return 0;
   });
@@ -80,6 +80,7 @@ void release(const char* call, starpu_data_handle_t handle, int node, int down_t
   }
   Held held = take(call, data, node);
   guarded(call, [&] {
+    if (held.writes) write_through(data);
     if (!keeps_reading) {
       if (held.node > 0) data.end_visit(held.node, held.writes);
       return core.executor.release(*held.hold);

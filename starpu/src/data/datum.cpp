@@ -95,7 +95,7 @@ void Datum::allocate() {
   if (owns_memory_ || has_memory()) return;
   if (!is_lent(STARPU_MAIN_RAM)) allocate_on(STARPU_MAIN_RAM);
   owns_memory_ = !is_lent(STARPU_MAIN_RAM);
-  if (home > STARPU_MAIN_RAM) transfer(home, STARPU_MAIN_RAM);
+  if (home > STARPU_MAIN_RAM && (has(pristine) || reads_home)) transfer(home, STARPU_MAIN_RAM);
   backed_.store(true, std::memory_order_release);
   quirks -= unbacked;
 }
@@ -137,7 +137,7 @@ void Datum::begin_visit(unsigned memory_node, bool with_value) {
   const Lock lock(mutex);
   if (!is_visiting(memory_node)) {
     if (!is_lent(memory_node)) allocate_on(memory_node);
-    if (with_value && !(has(pristine) && static_cast<int>(memory_node) == home))
+    if (with_value && !(has(pristine) && is_lent(memory_node) && static_cast<int>(memory_node) == home))
       transfer(STARPU_MAIN_RAM, memory_node);
   }
   visits_.push_back(memory_node);

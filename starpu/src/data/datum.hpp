@@ -76,6 +76,10 @@ class Datum final : public _starpu_data_state, public detail::Keepsake {
     const std::lock_guard lock(mutex);
     return has_memory() || owns_memory_ || is_lent(STARPU_MAIN_RAM);
   }
+  /// For reading its interface in main memory, which a task may be giving memory or freeing.
+  [[nodiscard]] std::unique_lock<std::recursive_mutex> lock_if_unbacked() {
+    return has(-unbacked) ? std::unique_lock(mutex) : std::unique_lock(mutex, std::defer_lock);
+  }
   /// Says whether a task that calls `free_memory` must now be submitted.
   bool plan_to_free();
   void free_memory();
@@ -114,6 +118,7 @@ class Datum final : public _starpu_data_state, public detail::Keepsake {
   std::uint32_t write_through = 0;
   bool out_of_core = true;
   bool enrolled = false;
+  std::atomic<bool> reads_home{false};  ///< An access needs the value that it started with.
   unsigned aliases = 0;   ///< Further times that it was handed out as a duplicate.
   Datum* twin = nullptr;  ///< Its duplicate or its original, while their values are the same.
   std::vector<int> coordinates;

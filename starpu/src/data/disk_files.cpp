@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <memory>
 #include <string>
 
 namespace {
@@ -40,18 +41,27 @@ class File {
   int descriptor_;
 };
 
+struct Directory {
+  std::string path;
+  bool is_new;  ///< It goes again, unless the program has left files in it.
+};
+const std::string& directory_of(void* base) { return static_cast<Directory*>(base)->path; }
+
 void* plug(void* parameter, starpu_ssize_t /*size*/) {
   const char* const directory = static_cast<const char*>(parameter);
   if (directory == nullptr) return nullptr;
   std::error_code error;
-  std::filesystem::create_directories(directory, error);
-  return error || access(directory, W_OK) != 0 ? nullptr : new std::string(directory);
+  const bool is_new = std::filesystem::create_directories(directory, error);
+  return error || access(directory, W_OK) != 0 ? nullptr : new Directory{directory, is_new};
 }
 
-void unplug(void* base) { delete &path(base); }
+void unplug(void* base) {
+  const std::unique_ptr<Directory> directory(static_cast<Directory*>(base));
+  if (directory->is_new) rmdir(directory->path.c_str());
+}
 
 void* allocate(void* base, size_t size) {
-  std::string name = path(base) + "/plait-XXXXXX";
+  std::string name = directory_of(base) + "/plait-XXXXXX";
   const int file = mkostemp(name.data(), O_CLOEXEC);
   if (file < 0) return nullptr;
   const bool sized = ftruncate(file, static_cast<off_t>(size)) == 0;
@@ -69,7 +79,7 @@ void release(void* base, void* object, size_t size) {
 }
 
 void* find(void* base, void* position, size_t /*size*/) {
-  const std::string name = path(base) + "/" + static_cast<const char*>(position);
+  const std::string name = directory_of(base) + "/" + static_cast<const char*>(position);
   return access(name.c_str(), R_OK) == 0 ? new std::string(name) : nullptr;
 }
 

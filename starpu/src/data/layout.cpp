@@ -64,15 +64,19 @@ std::size_t rehearse_upload(const void* view, detail::RegionSink* sink) {
 std::size_t bytes(const void* view) {
   Datum& data = datum_of(view);
   // A private copy of boxed data has allocations of its own.
-  return !data.enrolled || data.has(boxed) ? 0 : Shape(view).allocsize;
+  if (!data.enrolled || data.has(boxed)) return 0;
+  const auto lock = data.lock_if_unbacked();
+  return Shape(view).allocsize;
 }
 
 std::size_t measure(const void* view) {
+  const auto lock = datum_of(view).lock_if_unbacked();
   return datum_of(view).has(boxed) ? rehearse_upload(view, nullptr) : bytes(view);
 }
 
 void place(const void* view, void* memory, void* placed) {
   static std::atomic<std::uint64_t> stamps{0};
+  const auto lock = datum_of(view).lock_if_unbacked();
   std::memmove(placed, view, max_view_bytes);
   if (!datum_of(view).has(boxed)) return place_dense(placed, reinterpret_cast<uintptr_t>(memory));
   Box box(view);

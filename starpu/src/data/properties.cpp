@@ -111,15 +111,13 @@ void* starpu_data_get_local_ptr(starpu_data_handle_t handle) {
 }
 
 size_t starpu_data_get_size(starpu_data_handle_t handle) {
-  Datum& data = datum(__func__, handle);
-  // A task may be giving the interface its memory just now.
-  const std::lock_guard lock(data.mutex);
+  const auto lock = datum(__func__, handle).lock_if_unbacked();
   return method(__func__, handle, &starpu_data_interface_ops::get_size, "get_size")(handle);
 }
 
 size_t starpu_data_get_alloc_size(starpu_data_handle_t handle) {
   Datum& data = datum(__func__, handle);
-  const std::lock_guard lock(data.mutex);
+  const auto lock = data.lock_if_unbacked();
   return data.ops->get_alloc_size != nullptr ? data.ops->get_alloc_size(handle)
                                              : starpu_data_get_size(handle);
 }

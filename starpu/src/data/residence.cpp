@@ -67,6 +67,7 @@ void fetch(const char* call, Datum& data, unsigned node, bool waits) {
   if (waits) require_may_block(call);
   for (starpu_data_handle_t child : data.children) fetch(call, datum(call, child), node, waits);
   if (data.has(partitioned) || !has_value(data)) return;
+  if (data.has(pristine)) data.reads_home = true;
   if (data.has(maybe_blank)) provide_value(call, data, Mode::read, true, false);
 
   guarded(call, [&] {
@@ -92,6 +93,13 @@ void fetch(const char* call, Datum& data, unsigned node, bool waits) {
     }
     if (waits) runtime.wait(task);
   });
+}
+
+void write_through(Datum& data) {
+  for (unsigned node = 0; node < starpu_memory_nodes_get_count(); ++node)
+    if ((data.write_through >> node & 1) != 0 &&
+        (starpu_node_get_kind(node) != STARPU_DISK_RAM || data.is_lent(node)))
+      fetch("starpu_data_set_wt_mask", data, node, false);
 }
 
 }  // namespace plait::starpu

@@ -31,7 +31,7 @@ void fill_gaps(detail::Batch& batch, Node& node, bool wanted) {
   if (value == Value::full) return;
   if (value == Value::none && fill(batch, datum_of(&node), wanted)) return;
   for (const auto& partition : node.partitions)
-    if (partition->level == detail::Level::write)
+    if (partition->level != detail::Level::none)
       for (const auto& part : partition->parts) fill_gaps(batch, *part, wanted);
   node.value = Value::full;
 }
@@ -94,7 +94,7 @@ void provide_value(const char* call, Datum& data, Mode mode, bool reads, bool st
     else if (value == Value::none && mode != Mode::reduce)
       filled = fill(batch, data, reads);
     if (filled) data.set(maybe_blank, false);
-    if (node.order.writer() == detail::no_task) update_quick_modes(node);
+    update_quick_modes(node);
   }
   if (filled) return;
 
