@@ -31,12 +31,17 @@ int acquire(const char* call, starpu_data_handle_t handle, int node, int mode, P
   if ((mode & STARPU_RW) == 0) misuse(call, "the mode must be STARPU_R, STARPU_W or STARPU_RW");
   mode &= STARPU_RW;
 
+  // A write-through that waits for the release would hold up a wait for all tasks. But the release
+  // that follows a callback may come when the handle takes no more tasks.
+  const bool writes = (mode & STARPU_W) != 0;
+  const bool mirrors = writes && data.has(mirrored);
+  const bool calls_back = patience == Patience::call_back;
   const auto granted = [=, &data](const std::shared_ptr<detail::Hold>& hold) {
     guarded(call, [&] {
       if (node >= 0) data.back();
       if (node > 0) data.begin_visit(node, (mode & STARPU_R) != 0);
       const std::lock_guard lock(data.mutex);
-      data.held.push_back({hold, node, (mode & STARPU_W) != 0});
+      data.held.push_back({hold, node, writes, mirrors && !calls_back});
     });
     const MustNotBlock in_callback;
     if (callback != nullptr) callback(argument);
@@ -47,8 +52,10 @@ int acquire(const char* call, starpu_data_handle_t handle, int node, int mode, P
     if (patience == Patience::none &&
         !waits.is_free({data.node, mode == STARPU_R ? Mode::read : Mode::update}, !data.has(loose)))
       return -EAGAIN;
+    const auto counted = mirrors ? detail::share(*data.node) : detail::Handle();
     const auto hold = waits.request(prepare_use(call, data, mode, ordered), granted);
-    if (patience != Patience::call_back && hold->is_waiting()) waits.await(hold, call);
+    if (mirrors && calls_back) write_through(data);
+    if (!calls_back && hold->is_waiting()) waits.await(hold, call);
     return 0;
   });
 }
@@ -80,7 +87,8 @@ void release(const char* call, starpu_data_handle_t handle, int node, int down_t
   }
   Held held = take(call, data, node);
   guarded(call, [&] {
-    if (held.writes) write_through(data);
+    if (std::exchange(held.writes_through_at_release, false) && !data.is_ending)
+      write_through(data);
     if (!keeps_reading) {
       if (held.node > 0) data.end_visit(held.node, held.writes);
       return core.executor.release(*held.hold);

@@ -39,10 +39,11 @@ constexpr auto bcsr = STARPU_BCSR_INTERFACE_ID;
 #define SHAPE(kind, field) GETTER(kind, field, field, host)
 #define LOCAL(kind, field) GETTER(kind, local_##field, field, local)
 #define DENSE(kind) SHAPE(kind, elemsize) LOCAL(kind, ptr)
-#define SPARSE(kind)                                                            \
-  SHAPE(kind, elemsize)                                                         \
-  SHAPE(kind, nnz) SHAPE(kind, nrow) SHAPE(kind, firstentry) LOCAL(kind, nzval) \
-      LOCAL(kind, colind) LOCAL(kind, rowptr)
+#define SPARSE(kind)                                                               \
+  SHAPE(kind, elemsize)                                                            \
+  SHAPE(kind, nnz)                                                                 \
+  SHAPE(kind, nrow) SHAPE(kind, firstentry) LOCAL(kind, nzval) LOCAL(kind, colind) \
+      LOCAL(kind, rowptr)
 
 // clang-format off
 DENSE(variable)

@@ -89,6 +89,7 @@ void announce_end(const char* call, Datum& data) {
     misuse(call, describe(data) + " still has a plan, which starpu_data_partition_clean ends");
   if (data.on_unregister != nullptr) data.on_unregister(&data);
   part_from_twin(data);
+  data.is_ending = true;
 }
 
 void bring_to_host(const char* call, Datum& data) {

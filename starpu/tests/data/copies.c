@@ -98,7 +98,8 @@ TEST(Copies, CanBeAcquiredOnADevice) {
   starpu_data_handle_t x = vector_at(values, 4);
   affine(STARPU_CPU, x, STARPU_RW, 10, 0);
   CHECK_OK(starpu_data_acquire_on_node(x, (int)device, STARPU_RW));
-  const uintptr_t buffer = STARPU_VECTOR_GET_DEV_HANDLE(starpu_data_get_interface_on_node(x, device));
+  const uintptr_t buffer =
+      STARPU_VECTOR_GET_DEV_HANDLE(starpu_data_get_interface_on_node(x, device));
   unsigned last;
   device_read(buffer, 12, &last, sizeof last);
   device_write(buffer, 0, &last, sizeof last);

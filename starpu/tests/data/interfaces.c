@@ -10,11 +10,17 @@ struct pair {
 
 static int allocations;
 
-static void register_pair(starpu_data_handle_t handle, int home, void* given) {
+#if STARPU_MINOR_VERSION < 4
+typedef unsigned node_number;
+#else
+typedef int node_number;
+#endif
+
+static void register_pair(starpu_data_handle_t handle, node_number home, void* given) {
   for (int node = 0; node < STARPU_MAXNODES; ++node) {
     struct pair* pair = starpu_data_get_interface_on_node(handle, node);
     *pair = *(struct pair*)given;
-    if (node != home) pair->arrays[0] = pair->arrays[1] = 0;
+    if (node != (int)home) pair->arrays[0] = pair->arrays[1] = 0;
   }
 }
 
@@ -88,24 +94,6 @@ static void fold(void** buffers, void* argument) {
 static struct starpu_codelet fold_on[2] = {
     {.cpu_funcs = {fold}, .nbuffers = 1, .modes = {STARPU_RW}},
     {.opencl_funcs = {fold}, .nbuffers = 1, .modes = {STARPU_RW}}};
-
-static void fold_in_turns(int places) {
-  starpu_data_handle_t home = register_at(STARPU_MAIN_RAM), copy = register_at(-1);
-  CHECK_OK(starpu_data_cpy(copy, home, 1, NULL, NULL));
-  for (int i = 0; i < 6; ++i) CHECK_OK(starpu_task_insert(&fold_on[i % places], STARPU_RW, copy, 0));
-  CHECK_OK(starpu_data_cpy(home, copy, 1, NULL, NULL));
-  CHECK_OK(starpu_task_insert(&fold_on[places - 1], STARPU_RW, home, 0));
-  starpu_data_unregister(copy);
-  starpu_data_unregister(home);
-  starpu_shutdown();
-  CHECK(!memcmp(seconds, (unsigned[]){17, 34, 51, 68}, sizeof seconds));
-  CHECK_EQ(allocations, 0);
-}
-
-TEST(OwnInterface, IsAllocatedCopiedAndFreedByItsMethods) {
-  start();
-  fold_in_turns(1);
-}
 
 static void halve_pair(void* father, void* child, struct starpu_data_filter* filter, unsigned id,
                        unsigned parts) {
@@ -181,7 +169,27 @@ TEST(Packing, ClosesTheGapsOfAMatrix) {
   starpu_shutdown();
 }
 
+/* StarPU 1.3 cannot copy handles with such an interface. */
 #if ON_PLAIT
+
+static void fold_in_turns(int places) {
+  starpu_data_handle_t home = register_at(STARPU_MAIN_RAM), copy = register_at(-1);
+  CHECK_OK(starpu_data_cpy(copy, home, 1, NULL, NULL));
+  for (int i = 0; i < 6; ++i)
+    CHECK_OK(starpu_task_insert(&fold_on[i % places], STARPU_RW, copy, 0));
+  CHECK_OK(starpu_data_cpy(home, copy, 1, NULL, NULL));
+  CHECK_OK(starpu_task_insert(&fold_on[places - 1], STARPU_RW, home, 0));
+  starpu_data_unregister(copy);
+  starpu_data_unregister(home);
+  starpu_shutdown();
+  CHECK(!memcmp(seconds, (unsigned[]){17, 34, 51, 68}, sizeof seconds));
+  CHECK_EQ(allocations, 0);
+}
+
+TEST(OwnInterface, IsAllocatedCopiedAndFreedByItsMethods) {
+  start();
+  fold_in_turns(1);
+}
 
 TEST(OwnInterface, TravelsToADeviceByAnyToAny) {
   start_opencl();

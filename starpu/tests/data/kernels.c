@@ -104,7 +104,7 @@ static void zero(void** buffers, void* argument) {
 }
 
 struct starpu_codelet add_codelet = {
-    .cpu_funcs = {add}, .nbuffers = 2, .modes = {STARPU_RW | STARPU_COMMUTE, STARPU_R}};
+    .cpu_funcs = {add}, .nbuffers = 2, .modes = {STARPU_RW, STARPU_R}};
 struct starpu_codelet zero_codelet = {.cpu_funcs = {zero}, .nbuffers = 1, .modes = {STARPU_W}};
 
 starpu_data_handle_t variable_at(unsigned* value) {

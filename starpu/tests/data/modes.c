@@ -35,10 +35,8 @@ TEST(Reductions, NeedNoEarlierValue) {
 
 TEST(Reductions, TheInitCodeletGivesBlankDataItsValue) {
   start();
-  unsigned values[4] = {9, 9, 9, 9};
-  starpu_data_handle_t x = vector_at(values, 4);
+  starpu_data_handle_t x = vector_at(NULL, 4);
   starpu_data_set_reduction_methods(x, &add_codelet, &zero_codelet);
-  starpu_data_invalidate(x);
   affine(STARPU_CPU, x, STARPU_RW, 1, 2);
   CHECK_EQ(sum_of(x), 8);
   starpu_data_unregister(x);

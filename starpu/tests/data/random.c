@@ -30,7 +30,8 @@ static unsigned apply(const struct piece* piece, unsigned factor, unsigned term)
 
 static void triple(void* handle) {
   const struct starpu_matrix_interface* m = starpu_data_get_interface_on_node(handle, 0);
-  for (unsigned i = 0; i < m->nx * m->ny; ++i) ((unsigned*)m->ptr)[i % m->nx + i / m->nx * m->ld] *= 3;
+  for (unsigned i = 0; i < m->nx * m->ny; ++i)
+    ((unsigned*)m->ptr)[i % m->nx + i / m->nx * m->ld] *= 3;
   starpu_data_release(handle);
 }
 
@@ -40,7 +41,7 @@ static void take_step(const struct piece* piece, unsigned device, unsigned* got,
   const unsigned kind = below(12);
   if (kind == 0) starpu_data_invalidate_submit(piece->handle);
   if (kind <= 5) {
-    const int modes[] = {STARPU_W,     STARPU_W, STARPU_RW, STARPU_RW | STARPU_COMMUTE,
+    const int modes[] = {STARPU_W,     STARPU_W,    STARPU_RW, STARPU_RW | STARPU_COMMUTE,
                          STARPU_REDUX, STARPU_REDUX};
     const unsigned factor = kind < 2 ? 0 : kind == 2 ? 5 : 1;
     affine(where, piece->handle, modes[kind], factor, term);
@@ -67,7 +68,8 @@ static void run_program(unsigned seed, unsigned device) {
   unsigned values[ny][nx], got[steps] = {0}, wanted[steps] = {0};
   starpu_data_handle_t whole, across[3], down[2], nested[2];
   const int has_home = (int)below(2);
-  starpu_matrix_data_register(&whole, has_home - 1, (uintptr_t)values, nx, nx, ny, sizeof(unsigned));
+  starpu_matrix_data_register(&whole, has_home - 1, (uintptr_t)values, nx, nx, ny,
+                              sizeof(unsigned));
   starpu_data_set_reduction_methods(whole, &add_codelet, &zero_codelet);
   if (below(4) == 0) starpu_data_set_wt_mask(whole, 1U << device);
   struct starpu_data_filter columns = {.filter_func = starpu_matrix_filter_block, .nchildren = 3};

@@ -13,11 +13,11 @@ static unsigned sum_of_part(starpu_data_handle_t whole, struct starpu_data_filte
   return sum;
 }
 
-#define PICK(kind, function, child, parts, argument, ...)                \
-  (struct starpu_data_filter) {                                          \
+#define PICK(kind, function, child, parts, argument, ...)                 \
+  (struct starpu_data_filter) {                                           \
     .filter_func = starpu_##kind##_filter_##function, .nchildren = parts, \
-    .get_child_ops = starpu_##kind##_filter_##child##_child_ops,         \
-    .filter_arg_ptr = (void*)(argument), __VA_ARGS__                     \
+    .get_child_ops = starpu_##kind##_filter_##child##_child_ops,          \
+    .filter_arg_ptr = (void*)(argument), __VA_ARGS__                      \
   }
 
 TEST(Shapes, SlicesAndElementsArePicked) {
