@@ -52,6 +52,7 @@ plait_add_tests(plait-tests SOURCES
   device/replay_test.cpp
   device/sim_test.cpp
   device/streams_test.cpp
+  device/turns_test.cpp
   property/property_test.cpp)
 
 # Apart, so that the other tests need not load cuBLAS and cuSOLVER.
