@@ -110,7 +110,8 @@ void close_all(State& /*state*/) {
   current_context = no_context;
 }
 
-const Enlisted family{{.stage = Lifecycle::Stage::tasks, .start = open_first, .stop = close_all}};
+const Enlisted context_family{
+    {.stage = Lifecycle::Stage::tasks, .start = open_first, .stop = close_all}};
 
 using PolicyCallback = void (*)(unsigned);
 

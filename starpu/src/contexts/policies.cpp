@@ -89,7 +89,7 @@ void configure(const starpu_conf& conf, Config& config) {
     config.policy = choose_at_random;
 }
 
-const Enlisted family{{.stage = Lifecycle::Stage::tasks, .configure = configure}};
+const Enlisted policies_family{{.stage = Lifecycle::Stage::tasks, .configure = configure}};
 
 }  // namespace
 

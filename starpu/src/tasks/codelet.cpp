@@ -16,9 +16,10 @@ void adopt_single(starpu_cpu_func_t single, starpu_cpu_func_t& first) {
 
 void do_nothing(void** /*buffers*/, void* /*argument*/) {}
 
-const Enlisted family{{.stage = Lifecycle::Stage::tasks, .start = [](State& /*state*/) {
-                         counts_runs = number_from("STARPU_CODELET_PROFILING").value_or(0) != 0;
-                       }}};
+const Enlisted codelet_family{{.stage = Lifecycle::Stage::tasks, .start = [](State& /*state*/) {
+                                 counts_runs =
+                                     number_from("STARPU_CODELET_PROFILING").value_or(0) != 0;
+                               }}};
 
 }  // namespace
 

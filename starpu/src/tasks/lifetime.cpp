@@ -64,7 +64,7 @@ void trim(State& /*state*/) {
   Recycler<Job>::trim();
 }
 
-const Enlisted family{{.stage = Lifecycle::Stage::tasks, .stop = trim}};
+const Enlisted lifetime_family{{.stage = Lifecycle::Stage::tasks, .stop = trim}};
 
 }  // namespace
 

@@ -33,7 +33,7 @@ void survey(State& state) {
   }
 }
 
-const Enlisted family{{.stage = Lifecycle::Stage::tasks, .start = survey}};
+const Enlisted route_family{{.stage = Lifecycle::Stage::tasks, .start = survey}};
 
 unsigned where_of(const starpu_task& task) {
   return task.where == -1 ? task.cl->where : static_cast<unsigned>(task.where);

@@ -76,7 +76,7 @@ void read_limits(State& /*state*/) {
   most_submitted = number_from("STARPU_LIMIT_MAX_SUBMITTED_TASKS").value_or(-1);
 }
 
-const Enlisted family{{.stage = Lifecycle::Stage::tasks, .start = read_limits}};
+const Enlisted waits_family{{.stage = Lifecycle::Stage::tasks, .start = read_limits}};
 
 }  // namespace
 

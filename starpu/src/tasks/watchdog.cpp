@@ -72,7 +72,7 @@ void start(State& state) {
 
 void stop(State& /*state*/) { delete std::exchange(watchdog, nullptr); }
 
-const Enlisted family{{.stage = Lifecycle::Stage::last, .start = start, .stop = stop}};
+const Enlisted watchdog_family{{.stage = Lifecycle::Stage::last, .start = start, .stop = stop}};
 
 }  // namespace
 }  // namespace plait::starpu

@@ -84,7 +84,7 @@ void start(State& state) {
   if (number_from("STARPU_DISPLAY_BINDINGS").value_or(0) != 0) starpu_display_bindings();
 }
 
-const Enlisted family{{.stage = Lifecycle::Stage::last, .start = start}};
+const Enlisted binding_family{{.stage = Lifecycle::Stage::last, .start = start}};
 
 }  // namespace
 }  // namespace plait::starpu

@@ -31,7 +31,7 @@ Combined& combined() {
   return all;
 }
 
-const Enlisted family{
+const Enlisted gangs_family{
     {.stage = Lifecycle::Stage::tasks, .stop = [](State& /*state*/) { combined().gangs.clear(); }}};
 
 /// Holds threads up until a number of arrivals.
