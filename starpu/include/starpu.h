@@ -48,6 +48,10 @@ struct starpu_sched_policy;
 #include <starpu_cuda.h>
 #include <starpu_cublas.h>
 #include <starpu_hipblas.h>
+/* It is slow to compile, and only one file of the library needs it. */
+#ifndef plait_starpu_EXPORTS
+#include <starpu_cusparse.h>
+#endif
 #include <starpu_bound.h>
 #include <starpu_hash.h>
 #include <starpu_profiling.h>

@@ -6,7 +6,7 @@
 namespace plait::starpu {
 namespace {
 
-const cuda::Context& context_of(const Stream& stream) {
+const cuda::Context& cuda_context(const Stream& stream) {
   return *static_cast<cuda::Context*>(stream.context);
 }
 
@@ -37,7 +37,7 @@ void drain_cuda(void* context) {
 using namespace plait::starpu;
 
 cudaStream_t starpu_cuda_get_local_stream() {
-  return context_of(local_stream(__func__, STARPU_CUDA_WORKER)).stream();
+  return cuda_context(local_stream(__func__, STARPU_CUDA_WORKER)).stream();
 }
 
 const cudaDeviceProp* starpu_cuda_get_device_properties(unsigned workerid) {
@@ -51,12 +51,12 @@ const cudaDeviceProp* starpu_cuda_get_device_properties(unsigned workerid) {
     for (int i = 0; i < count; ++i) require(call, cudaGetDeviceProperties(&all[i], i));
     return all;
   }();
-  return &of_devices[context_of(streams()[workerid]).device()];
+  return &of_devices[cuda_context(streams()[workerid]).device()];
 }
 
 void starpu_cuda_set_device(unsigned devid) {
   const Stream& stream = stream_of_device(__func__, STARPU_CUDA_WORKER, static_cast<int>(devid));
-  require(__func__, cudaSetDevice(context_of(stream).device()));
+  require(__func__, cudaSetDevice(cuda_context(stream).device()));
 }
 
 int starpu_cuda_copy_async_sync(void* src, unsigned /*src_node*/, void* dst, unsigned /*dst_node*/,

@@ -8,18 +8,18 @@
 namespace plait::starpu {
 namespace {
 
-const opencl::Context& context_of(const Stream& stream) {
+const opencl::Context& opencl_context(const Stream& stream) {
   return *static_cast<opencl::Context*>(stream.context);
 }
 
-const opencl::Context& device(const char* call, int devid) {
-  return context_of(stream_of_device(call, STARPU_OPENCL_WORKER, devid));
+const opencl::Context& opencl_device(const char* call, int devid) {
+  return opencl_context(stream_of_device(call, STARPU_OPENCL_WORKER, devid));
 }
 
 cl_command_queue queue_of_node(const char* call, unsigned node) {
   for (const Stream& stream : streams())
     if (stream.type == STARPU_OPENCL_WORKER && worker(call, stream.worker).memory_node == node)
-      return context_of(stream).queue();
+      return opencl_context(stream).queue();
   misuse(call, "node " + std::to_string(node) + " is not that of an OpenCL device");
 }
 
@@ -41,28 +41,28 @@ void drain_opencl(void* context) {
 using namespace plait::starpu;
 
 void starpu_opencl_get_context(int devid, cl_context* context) {
-  *context = device(__func__, devid).context();
+  *context = opencl_device(__func__, devid).context();
 }
 
 void starpu_opencl_get_device(int devid, cl_device_id* id) {
-  *id = device(__func__, devid).device_id();
+  *id = opencl_device(__func__, devid).device_id();
 }
 
 void starpu_opencl_get_queue(int devid, cl_command_queue* queue) {
-  *queue = device(__func__, devid).queue();
+  *queue = opencl_device(__func__, devid).queue();
 }
 
 void starpu_opencl_get_current_context(cl_context* context) {
-  *context = context_of(local_stream(__func__, STARPU_OPENCL_WORKER)).context();
+  *context = opencl_context(local_stream(__func__, STARPU_OPENCL_WORKER)).context();
 }
 
 void starpu_opencl_get_current_queue(cl_command_queue* queue) {
-  *queue = context_of(local_stream(__func__, STARPU_OPENCL_WORKER)).queue();
+  *queue = opencl_context(local_stream(__func__, STARPU_OPENCL_WORKER)).queue();
 }
 
 int starpu_opencl_load_kernel(cl_kernel* kernel, cl_command_queue* queue,
                               starpu_opencl_program* program, const char* name, int devid) {
-  *queue = device(__func__, devid).queue();
+  *queue = opencl_device(__func__, devid).queue();
   if (program->programs[devid] == nullptr) {
     warn(__func__, "the program has not been loaded for device " + std::to_string(devid));
     return CL_INVALID_PROGRAM;

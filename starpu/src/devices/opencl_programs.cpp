@@ -124,8 +124,9 @@ int starpu_opencl_load_opencl_from_file(const char* file, starpu_opencl_program*
 }
 
 int starpu_opencl_unload_opencl(starpu_opencl_program* program) {
-  for (cl_program& each : program->programs)
-    if (each != nullptr) clReleaseProgram(std::exchange(each, nullptr));
+  for (const Stream& stream : streams())
+    if (stream.type == STARPU_OPENCL_WORKER && program->programs[stream.devid] != nullptr)
+      clReleaseProgram(std::exchange(program->programs[stream.devid], nullptr));
   return 0;
 }
 

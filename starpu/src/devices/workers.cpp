@@ -157,7 +157,7 @@ void start(State& state) {
   }
 }
 
-const Enlisted family{
+const Enlisted devices_family{
     {.stage = Lifecycle::Stage::devices, .start = start, .stop = [](State&) { all_streams = {}; }}};
 
 }  // namespace

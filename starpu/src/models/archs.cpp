@@ -14,10 +14,10 @@ struct Arch {
   starpu_perfmodel_arch view{};
 };
 
-std::mutex mutex;
+std::mutex archs_mutex;
 std::deque<Arch> archs;
 
-int find(std::span<const starpu_perfmodel_device> devices) {
+int find_comb(std::span<const starpu_perfmodel_device> devices) {
   // Programs describe a device with no cores, or with one.
   const auto same = [](const starpu_perfmodel_device& a, const starpu_perfmodel_device& b) {
     return a.type == b.type && a.devid == b.devid && std::max(a.ncores, 1) == std::max(b.ncores, 1);
@@ -31,8 +31,8 @@ int find(std::span<const starpu_perfmodel_device> devices) {
 }  // namespace
 
 int comb_of(std::span<const starpu_perfmodel_device> devices) {
-  const std::lock_guard lock(mutex);
-  if (const int known = find(devices); known >= 0) return known;
+  const std::lock_guard lock(archs_mutex);
+  if (const int known = find_comb(devices); known >= 0) return known;
   Arch& made = archs.emplace_back();
   made.devices.assign(devices.begin(), devices.end());
   made.view = {static_cast<int>(devices.size()), made.devices.data()};
@@ -63,7 +63,7 @@ starpu_perfmodel_arch* starpu_worker_get_perf_archtype(int workerid, unsigned /*
 }
 
 int starpu_perfmodel_get_narch_combs() {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(archs_mutex);
   return static_cast<int>(archs.size());
 }
 
@@ -72,12 +72,12 @@ int starpu_perfmodel_arch_comb_add(int ndevices, starpu_perfmodel_device* device
 }
 
 int starpu_perfmodel_arch_comb_get(int ndevices, starpu_perfmodel_device* devices) {
-  const std::lock_guard lock(mutex);
-  return find({devices, static_cast<std::size_t>(ndevices)});
+  const std::lock_guard lock(archs_mutex);
+  return find_comb({devices, static_cast<std::size_t>(ndevices)});
 }
 
 starpu_perfmodel_arch* starpu_perfmodel_arch_comb_fetch(int comb) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(archs_mutex);
   if (static_cast<std::size_t>(comb) >= archs.size())
     misuse(__func__, "there is no combination " + std::to_string(comb));
   return &archs[comb].view;

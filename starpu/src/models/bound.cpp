@@ -45,7 +45,7 @@ struct Record {
   std::string graph;
 };
 
-std::mutex mutex;
+std::mutex record_mutex;
 std::atomic<bool> is_recording{false};
 std::uint64_t first_number = 1;  ///< That of `work[0]`. Tasks of an earlier record have less.
 Record record;
@@ -139,7 +139,7 @@ std::uint64_t bound_submitted(starpu_task& task) {
       fresh.predicted[type] = starpu_task_worker_expected_length(&task, worker, 0, 0);
   }
 
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(record_mutex);
   const auto [found, is_new] = record.index.try_emplace(key, record.work.size());
   if (is_new) record.work.push_back(fresh);
   ++record.work[found->second].count;
@@ -148,7 +148,7 @@ std::uint64_t bound_submitted(starpu_task& task) {
 }
 
 void bound_ran(std::uint64_t number, starpu_worker_archtype type, double microseconds) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(record_mutex);
   if (number < first_number) return;
   Work& work = record.work[number - first_number];
   work.measured[type] += microseconds;
@@ -160,7 +160,7 @@ void bound_ran(std::uint64_t number, starpu_worker_archtype type, double microse
 using namespace plait::starpu;
 
 void starpu_bound_start(int deps, int /*prio*/) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(record_mutex);
   first_number += record.work.size();
   record = {};
   record.has_graph = deps != 0;
@@ -173,18 +173,18 @@ void starpu_bound_stop() {
 }
 
 void starpu_bound_compute(double* res, double* integer_res, int integer) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(record_mutex);
   *res = solve();
   if (integer != 0 && integer_res != nullptr) *integer_res = *res;
 }
 
 void starpu_bound_print(FILE* output, int /*integer*/) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(record_mutex);
   fprintf(output, "Theoretical minimum execution time: %f ms\n", solve());
 }
 
 void starpu_bound_print_lp(FILE* output) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(record_mutex);
   fprintf(output,
           "/* Milliseconds. n<i>_<t> of the tasks of kind i run on workers of type t. */\nmin: "
           "tmax;\n");
@@ -205,7 +205,7 @@ void starpu_bound_print_lp(FILE* output) {
 }
 
 void starpu_bound_print_mps(FILE* output) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(record_mutex);
   fprintf(output, "NAME bound\nROWS\n N time\n");
   for (int type = 0; type < type_count; ++type) fprintf(output, " L w%d\n", type);
   for_each_timed_work([&](std::size_t i) { fprintf(output, " E k%zu\n", i); });
@@ -222,7 +222,7 @@ void starpu_bound_print_mps(FILE* output) {
 }
 
 void starpu_bound_print_dot(FILE* output) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(record_mutex);
   if (!record.has_graph) return warn(__func__, "starpu_bound_start was not asked for dependencies");
   fprintf(output, "strict digraph tasks {\n%s}\n", record.graph.c_str());
 }

@@ -91,8 +91,8 @@ void starpu_profiling_bus_helper_display_summary() {
 }
 
 double starpu_transfer_bandwidth(unsigned src_node, unsigned dst_node) {
-  const double nanoseconds = along(__func__, src_node, dst_node, detail::copy_time_per_byte);
-  return nanoseconds == 0 ? 0 : 1e3 / nanoseconds;
+  const double per_byte = along(__func__, src_node, dst_node, detail::copy_time_per_byte);
+  return per_byte == 0 ? 0 : 1e3 / per_byte;
 }
 
 double starpu_transfer_latency(unsigned src_node, unsigned dst_node) {

@@ -98,7 +98,7 @@ void configure(const starpu_conf& /*conf*/, Config& config) {
   if (const auto directory = chosen_directory()) config.model_directory = directory;
 }
 
-const Enlisted family{{.stage = Lifecycle::Stage::models, .configure = configure}};
+const Enlisted files_family{{.stage = Lifecycle::Stage::models, .configure = configure}};
 
 }  // namespace
 

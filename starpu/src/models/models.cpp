@@ -33,12 +33,12 @@ History& history_for_devices(starpu_perfmodel& model, int impl, std::va_list arg
   return model.state->histories[{comb_of(devices), impl}];
 }
 
-void stop(State& /*state*/) {
+void close_models(State& /*state*/) {
   const std::lock_guard lock(registry_mutex);
   while (!registry.empty()) starpu_perfmodel_deinit(*registry.begin());
 }
 
-const Enlisted family{{.stage = Lifecycle::Stage::models, .stop = stop}};
+const Enlisted models_family{{.stage = Lifecycle::Stage::models, .stop = close_models}};
 
 }  // namespace
 

@@ -31,7 +31,7 @@ struct alignas(detail::apart) Account {
 };
 
 std::array<Account, STARPU_NMAXWORKERS> accounts;
-std::atomic<int> status{STARPU_PROFILING_DISABLE};
+std::atomic<int> profiling_status{STARPU_PROFILING_DISABLE};
 
 template <class Change>
 void change_counts(int worker, Change change) {
@@ -40,7 +40,7 @@ void change_counts(int worker, Change change) {
   change(accounts[worker].counts);
 }
 
-void reset() {
+void reset_counts() {
   const double now = starpu_timing_now();
   for (int worker = 0; worker < STARPU_NMAXWORKERS; ++worker)
     change_counts(worker, [&](Counts& counts) { counts = {now}; });
@@ -56,14 +56,14 @@ std::int64_t nanoseconds(const timespec* time) {
   return time->tv_sec * STARPU_NS_PER_S + time->tv_nsec;
 }
 
-void stop(State& /*state*/) {
+void display_summaries(State& /*state*/) {
   starpu_profiling_bus_helper_display_summary();
   starpu_profiling_worker_helper_display_summary();
 }
 
-const Enlisted family{{.stage = Lifecycle::Stage::models,
-                       .start = [](State&) { starpu_profiling_init(); },
-                       .stop = stop}};
+const Enlisted profiling_family{{.stage = Lifecycle::Stage::models,
+                                 .start = [](State&) { starpu_profiling_init(); },
+                                 .stop = display_summaries}};
 
 }  // namespace
 
@@ -94,16 +94,16 @@ using namespace plait::starpu;
 
 int starpu_profiling_status_set(int wanted) {
   const int enabled = wanted != STARPU_PROFILING_DISABLE ? 1 : 0;
-  if (enabled != 0) reset();
-  const int before = status.exchange(enabled);
+  if (enabled != 0) reset_counts();
+  const int before = profiling_status.exchange(enabled);
   watchers += enabled - before;
   return before;
 }
 
-int starpu_profiling_status_get() { return status.load(std::memory_order_relaxed); }
+int starpu_profiling_status_get() { return profiling_status.load(std::memory_order_relaxed); }
 
 void starpu_profiling_init() {
-  reset();
+  reset_counts();
   if (is_switched_on("STARPU_PROFILING") || is_switched_on("STARPU_WORKER_STATS"))
     starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
 }
