@@ -23,7 +23,7 @@ struct Ends {
   void* async_data;
 };
 
-struct Level {
+struct Axis {
   std::size_t count;
   std::size_t from_pitch;
   std::size_t to_pitch;
@@ -52,27 +52,27 @@ void copy_runs(const Ends& ends, Runs from, Runs to, std::size_t bytes, std::siz
   }
 }
 
-/// `levels` go from the innermost outwards.
-void copy_levels(const Ends& ends, Runs from, Runs to, std::size_t bytes,
-                 std::span<const Level> levels) {
-  const auto continues = [&](const Level& level) {
-    return level.count == 1 || (level.from_pitch == bytes && level.to_pitch == bytes);
+/// `axes` go from the innermost outwards.
+void copy_axes(const Ends& ends, Runs from, Runs to, std::size_t bytes,
+               std::span<const Axis> axes) {
+  const auto continues = [&](const Axis& axis) {
+    return axis.count == 1 || (axis.from_pitch == bytes && axis.to_pitch == bytes);
   };
-  for (; !levels.empty() && continues(levels.front()); levels = levels.subspan(1))
-    bytes *= levels.front().count;
-  if (levels.empty()) return copy_runs(ends, from, to, bytes, 1);
+  for (; !axes.empty() && continues(axes.front()); axes = axes.subspan(1))
+    bytes *= axes.front().count;
+  if (axes.empty()) return copy_runs(ends, from, to, bytes, 1);
 
-  const Level& outer = levels.back();
+  const Axis& outer = axes.back();
   from.pitch = outer.from_pitch;
   to.pitch = outer.to_pitch;
-  if (levels.size() == 1) return copy_runs(ends, from, to, bytes, outer.count);
+  if (axes.size() == 1) return copy_runs(ends, from, to, bytes, outer.count);
   for (std::size_t i = 0; i < outer.count; ++i, from.offset += from.pitch, to.offset += to.pitch)
-    copy_levels(ends, from, to, bytes, levels.first(levels.size() - 1));
+    copy_axes(ends, from, to, bytes, axes.first(axes.size() - 1));
 }
 
 int copy(const char* call, const Ends& ends, Runs from, Runs to, std::size_t bytes,
-         std::span<const Level> levels) {
-  guarded(call, [&] { copy_levels(ends, from, to, bytes, levels); });
+         std::span<const Axis> axes) {
+  guarded(call, [&] { copy_axes(ends, from, to, bytes, axes); });
   return 0;
 }
 
@@ -169,21 +169,21 @@ int starpu_interface_copy4d(uintptr_t src, size_t src_offset, unsigned src_node,
                             size_t ld3_dst, void* async_data) {
   if (numblocks1 > 1 && (ld1_src < blocksize || ld1_dst < blocksize))
     misuse("starpu_interface_copy2d", "a stride is less than the size of a block");
-  const std::array<Level, 3> levels{{{numblocks1, ld1_src, ld1_dst},
-                                     {numblocks2, ld2_src, ld2_dst},
-                                     {numblocks3, ld3_src, ld3_dst}}};
-  // The levels that the shorter forms leave out must not split the runs of the others.
+  const std::array<Axis, 3> axes{{{numblocks1, ld1_src, ld1_dst},
+                                  {numblocks2, ld2_src, ld2_dst},
+                                  {numblocks3, ld3_src, ld3_dst}}};
+  // The axes that the shorter forms leave out must not split the runs of the others.
   const std::size_t used = numblocks3 != 1 ? 3 : numblocks2 != 1 ? 2 : 1;
   return copy(__func__, {src_node, dst_node, async_data}, {src, src_offset}, {dst, dst_offset},
-              blocksize, std::span(levels).first(used));
+              blocksize, std::span(axes).first(used));
 }
 
 int starpu_interface_copynd(uintptr_t src, size_t src_offset, unsigned src_node, uintptr_t dst,
                             size_t dst_offset, unsigned dst_node, size_t elemsize, size_t ndim,
                             uint32_t* nn, uint32_t* ldn_src, uint32_t* ldn_dst, void* async_data) {
-  std::array<Level, Shape::most_dimensions> levels;
+  std::array<Axis, Shape::most_dimensions> axes;
   for (std::size_t i = 0; i < checked_dimensions(__func__, ndim); ++i)
-    levels[i] = {nn[i], ldn_src[i] * elemsize, ldn_dst[i] * elemsize};
+    axes[i] = {nn[i], ldn_src[i] * elemsize, ldn_dst[i] * elemsize};
   return copy(__func__, {src_node, dst_node, async_data}, {src, src_offset}, {dst, dst_offset},
-              elemsize, std::span(levels).first(ndim));
+              elemsize, std::span(axes).first(ndim));
 }

@@ -39,6 +39,20 @@ struct Shape {
   std::array<std::uint32_t, most_dimensions> strides{};
 };
 
+/// The ids, by the word that stands for the interface in StarPU's names.
+namespace ids {
+
+inline constexpr auto variable = STARPU_VARIABLE_INTERFACE_ID;
+inline constexpr auto vector = STARPU_VECTOR_INTERFACE_ID;
+inline constexpr auto matrix = STARPU_MATRIX_INTERFACE_ID;
+inline constexpr auto block = STARPU_BLOCK_INTERFACE_ID;
+inline constexpr auto tensor = STARPU_TENSOR_INTERFACE_ID;
+inline constexpr auto ndim = STARPU_NDIM_INTERFACE_ID;
+inline constexpr auto csr = STARPU_CSR_INTERFACE_ID;
+inline constexpr auto bcsr = STARPU_BCSR_INTERFACE_ID;
+
+}  // namespace ids
+
 inline starpu_data_interface_id id_of(const void* interface) {
   return *static_cast<const starpu_data_interface_id*>(interface);
 }

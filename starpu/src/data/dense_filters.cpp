@@ -9,13 +9,6 @@ using namespace plait::starpu;
 
 namespace {
 
-constexpr auto variable = STARPU_VARIABLE_INTERFACE_ID;
-constexpr auto vector = STARPU_VECTOR_INTERFACE_ID;
-constexpr auto matrix = STARPU_MATRIX_INTERFACE_ID;
-constexpr auto block = STARPU_BLOCK_INTERFACE_ID;
-constexpr auto tensor = STARPU_TENSOR_INTERFACE_ID;
-constexpr auto ndim = STARPU_NDIM_INTERFACE_ID;
-
 /// One call of a filter. The shape starts as the father's and ends as the child's.
 class Cut {
  public:
@@ -64,12 +57,13 @@ class Cut {
   Cut& whole() { return *this; }
 
   void into(starpu_data_interface_id kind, void* child) {
-    constexpr std::array by_dimensions{variable, vector, matrix, block, tensor};
-    if (kind != ndim && (shape_.dimensions >= by_dimensions.size() ||
-                         by_dimensions[shape_.dimensions] != kind || shape_.strides[0] != 1))
+    constexpr std::array by_dimensions{ids::variable, ids::vector, ids::matrix, ids::block,
+                                       ids::tensor};
+    if (kind != ids::ndim && (shape_.dimensions >= by_dimensions.size() ||
+                              by_dimensions[shape_.dimensions] != kind || shape_.strides[0] != 1))
       misuse(call_, "the data has other dimensions than this filter is for");
     *static_cast<starpu_data_interface_id*>(child) = kind;
-    if (kind == ndim) {
+    if (kind == ids::ndim) {
       // As from any filter, the arrays come from malloc, and the handle frees them.
       auto& array = *static_cast<starpu_ndim_interface*>(child);
       array.ndim = shape_.dimensions;
@@ -135,8 +129,8 @@ void starpu_filter_nparts_compute_chunk_size_and_offset(unsigned n, unsigned npa
 #define FILTER(kind, name, how, child_kind)                                            \
   void starpu_##kind##_filter_##name(void* father, void* child, starpu_data_filter* f, \
                                      unsigned id, unsigned nparts) {                   \
-    Cut cut(__func__, kind, father, *f, id, nparts);                                   \
-    cut.how.into(child_kind, child);                                                   \
+    Cut cut(__func__, ids::kind, father, *f, id, nparts);                              \
+    cut.how.into(ids::child_kind, child);                                              \
   }
 #define CHILD_OPS(kind, verb, child_kind)                                              \
   starpu_data_interface_ops* starpu_##kind##_filter_##verb##_##child_kind##_child_ops( \

@@ -1,5 +1,6 @@
 // starpu_KIND_get_FIELD and starpu_KIND_get_local_FIELD.
 #include "data/datum.hpp"
+#include "data/dense.hpp"
 #include "data/operations.hpp"
 
 namespace plait::starpu {
@@ -17,33 +18,21 @@ void* local_interface(const char* call, starpu_data_handle_t handle, starpu_data
 
 }  // namespace plait::starpu
 
-namespace {
-
-constexpr auto variable = STARPU_VARIABLE_INTERFACE_ID;
-constexpr auto vector = STARPU_VECTOR_INTERFACE_ID;
-constexpr auto matrix = STARPU_MATRIX_INTERFACE_ID;
-constexpr auto block = STARPU_BLOCK_INTERFACE_ID;
-constexpr auto tensor = STARPU_TENSOR_INTERFACE_ID;
-constexpr auto ndim = STARPU_NDIM_INTERFACE_ID;
-constexpr auto csr = STARPU_CSR_INTERFACE_ID;
-constexpr auto bcsr = STARPU_BCSR_INTERFACE_ID;
-
-}  // namespace
-
-#define GETTER(kind, name, field, where)                                                      \
-  decltype(starpu_##kind##_interface::field) starpu_##kind##_get_##name(                      \
-      starpu_data_handle_t handle) {                                                          \
-    return PLAIT_STARPU_FIELD(kind, plait::starpu::where##_interface(__func__, handle, kind), \
-                              field);                                                         \
+#define GETTER(kind, name, field, where)                                                    \
+  decltype(starpu_##kind##_interface::field) starpu_##kind##_get_##name(                    \
+      starpu_data_handle_t handle) {                                                        \
+    return PLAIT_STARPU_FIELD(                                                              \
+        kind, plait::starpu::where##_interface(__func__, handle, plait::starpu::ids::kind), \
+        field);                                                                             \
   }
 #define SHAPE(kind, field) GETTER(kind, field, field, host)
 #define LOCAL(kind, field) GETTER(kind, local_##field, field, local)
 #define DENSE(kind) SHAPE(kind, elemsize) LOCAL(kind, ptr)
-#define SPARSE(kind)                                                               \
-  SHAPE(kind, elemsize)                                                            \
-  SHAPE(kind, nnz)                                                                 \
-  SHAPE(kind, nrow) SHAPE(kind, firstentry) LOCAL(kind, nzval) LOCAL(kind, colind) \
-      LOCAL(kind, rowptr)
+#define SPARSE(kind)    \
+  SHAPE(kind, elemsize) \
+  SHAPE(kind, nnz)      \
+  SHAPE(kind, nrow)     \
+  SHAPE(kind, firstentry) LOCAL(kind, nzval) LOCAL(kind, colind) LOCAL(kind, rowptr)
 
 // clang-format off
 DENSE(variable)
@@ -55,4 +44,10 @@ LOCAL(tensor, ldy) LOCAL(tensor, ldz) LOCAL(tensor, ldt)
 DENSE(ndim) SHAPE(ndim, ndim) SHAPE(ndim, nn) LOCAL(ndim, ldn)
 SPARSE(csr)
 SPARSE(bcsr) SHAPE(bcsr, r) SHAPE(bcsr, c)
-    // clang-format on
+// clang-format on
+
+#undef GETTER
+#undef SHAPE
+#undef LOCAL
+#undef DENSE
+#undef SPARSE

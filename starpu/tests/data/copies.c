@@ -10,7 +10,7 @@ static int is_valid(starpu_data_handle_t handle, unsigned node) {
 }
 
 TEST(Copies, FollowPrefetchesWritesAndEvictions) {
-  const unsigned device = start_opencl();
+  const unsigned device = start_device();
   starpu_data_handle_t x = vector_at(values, 4);
   CHECK(!starpu_data_test_if_allocated_on_node(x, device));
   CHECK_OK(starpu_data_request_allocation(x, device));
@@ -19,7 +19,7 @@ TEST(Copies, FollowPrefetchesWritesAndEvictions) {
   CHECK(is_valid(x, device) && is_valid(x, STARPU_MAIN_RAM));
   CHECK_EQ(starpu_memory_get_used(device), 16);
 
-  affine(STARPU_OPENCL, x, STARPU_RW, 2, 0);
+  affine(DEVICE, x, STARPU_RW, 2, 0);
   starpu_task_wait_for_all();
   CHECK(!starpu_data_is_on_node(x, STARPU_MAIN_RAM));
   CHECK(starpu_data_can_evict(x, device, STARPU_FETCH));
@@ -32,12 +32,12 @@ TEST(Copies, FollowPrefetchesWritesAndEvictions) {
 }
 
 TEST(Copies, ComeHomeOnlyWithAPlainUnregistration) {
-  start_opencl();
+  start_device();
   void (*const endings[])(starpu_data_handle_t) = {
       starpu_data_unregister_no_coherency, starpu_data_unregister_submit, starpu_data_unregister};
   for (int i = 0; i < 3; ++i) {
     starpu_data_handle_t x = vector_at(values, 4);
-    affine(STARPU_OPENCL, x, STARPU_W, 0, 9);
+    affine(DEVICE, x, STARPU_W, 0, 9);
     endings[i](x);
     starpu_task_wait_for_all();
     CHECK_EQ(values[0], i == 2 ? 9 : 1);
@@ -46,14 +46,14 @@ TEST(Copies, ComeHomeOnlyWithAPlainUnregistration) {
 }
 
 TEST(Copies, AreWrittenThroughOrWhenTheyWillNotBeUsed) {
-  const unsigned device = start_opencl();
+  const unsigned device = start_device();
   starpu_data_handle_t x = vector_at(values, 4);
-  affine(STARPU_OPENCL, x, STARPU_W, 0, 7);
+  affine(DEVICE, x, STARPU_W, 0, 7);
   starpu_data_wont_use(x);
   starpu_task_wait_for_all();
   CHECK_EQ(values[3], 7);
   starpu_data_set_wt_mask(x, 1U << STARPU_MAIN_RAM | 1U << device);
-  affine(STARPU_OPENCL, x, STARPU_RW, 1, 1);
+  affine(DEVICE, x, STARPU_RW, 1, 1);
   starpu_task_wait_for_all();
   CHECK_EQ(values[3], 8);
   CHECK_OK(starpu_data_acquire(x, STARPU_RW));
@@ -66,11 +66,11 @@ TEST(Copies, AreWrittenThroughOrWhenTheyWillNotBeUsed) {
 }
 
 TEST(Copies, DataThatStaysOnADeviceTakesNoMainMemory) {
-  start_opencl();
+  start_device();
   starpu_data_handle_t x = vector_at(NULL, 1000), y = vector_at(NULL, 1000);
   unsigned sum;
-  affine(STARPU_OPENCL, x, STARPU_W, 0, 2);
-  sum_up(STARPU_OPENCL, x, &sum);
+  affine(DEVICE, x, STARPU_W, 0, 2);
+  sum_up(DEVICE, x, &sum);
   starpu_task_wait_for_all();
   CHECK_EQ(starpu_memory_get_used(STARPU_MAIN_RAM), 0);
   CHECK_OK(starpu_data_cpy(y, x, 1, NULL, NULL));
@@ -81,9 +81,7 @@ TEST(Copies, DataThatStaysOnADeviceTakesNoMainMemory) {
 }
 
 TEST(Copies, AreMadeWithinADeviceThatHasNoCpuWorkerBesideIt) {
-  start_opencl();
-  starpu_shutdown();
-  start_with(0, 1, 0);
+  start_device_beside(0);
   unsigned result[4];
   starpu_data_handle_t x = vector_at(values, 4), y = vector_at(result, 4);
   CHECK_OK(starpu_data_cpy(y, x, 1, NULL, NULL));
@@ -94,7 +92,7 @@ TEST(Copies, AreMadeWithinADeviceThatHasNoCpuWorkerBesideIt) {
 }
 
 TEST(Copies, CanBeAcquiredOnADevice) {
-  const unsigned device = start_opencl();
+  const unsigned device = start_device();
   starpu_data_handle_t x = vector_at(values, 4);
   affine(STARPU_CPU, x, STARPU_RW, 10, 0);
   CHECK_OK(starpu_data_acquire_on_node(x, (int)device, STARPU_RW));
@@ -110,13 +108,13 @@ TEST(Copies, CanBeAcquiredOnADevice) {
 }
 
 TEST(Copies, MayHaveTheirHomeOnADevice) {
-  const unsigned device = start_opencl();
+  const unsigned device = start_device();
   const uintptr_t buffer = starpu_malloc_on_node(device, sizeof values);
   device_write(buffer, 0, values, sizeof values);
   starpu_data_handle_t x;
   starpu_vector_data_register(&x, (int)device, buffer, 4, sizeof *values);
   affine(STARPU_CPU, x, STARPU_RW, 1, 1);
-  affine(STARPU_OPENCL, x, STARPU_RW, 2, 0);
+  affine(DEVICE, x, STARPU_RW, 2, 0);
   starpu_data_unregister(x);
   device_read(buffer, 0, values, sizeof values);
   CHECK(!memcmp(values, (unsigned[]){4, 6, 8, 10}, sizeof values));
@@ -143,16 +141,14 @@ static void copy_first_to_host(void** buffers, void* argument) {
 
 TEST(Copies, AKernelOnADeviceGetsMainMemoryIfItAsks) {
   static struct starpu_codelet first = {
-      .opencl_funcs = {copy_first_to_host},
-      .nbuffers = 2,
-      .specific_nodes = 1,
+      ON_DEVICE(copy_first_to_host), .nbuffers = 2, .specific_nodes = 1,
       .nodes = {STARPU_SPECIFIC_NODE_CPU, STARPU_SPECIFIC_NODE_LOCAL}};
-  start_opencl();
+  start_device();
   starpu_data_handle_t result = variable_at(NULL), x = vector_at(values, 4);
-  affine(STARPU_OPENCL, result, STARPU_W, 0, 100);
-  affine(STARPU_OPENCL, x, STARPU_RW, 5, 0);
+  affine(DEVICE, result, STARPU_W, 0, 100);
+  affine(DEVICE, x, STARPU_RW, 5, 0);
   CHECK_OK(starpu_task_insert(&first, STARPU_W, result, STARPU_R, x, 0));
-  affine(STARPU_OPENCL, result, STARPU_RW, 1, 1);
+  affine(DEVICE, result, STARPU_RW, 1, 1);
   CHECK_EQ(sum_of(result), 6);
   starpu_data_unregister(result);
   starpu_data_unregister(x);

@@ -93,7 +93,7 @@ static void fold(void** buffers, void* argument) {
 
 static struct starpu_codelet fold_on[2] = {
     {.cpu_funcs = {fold}, .nbuffers = 1, .modes = {STARPU_RW}},
-    {.opencl_funcs = {fold}, .nbuffers = 1, .modes = {STARPU_RW}}};
+    {ON_DEVICE(fold), .nbuffers = 1, .modes = {STARPU_RW}}};
 
 static void halve_pair(void* father, void* child, struct starpu_data_filter* filter, unsigned id,
                        unsigned parts) {
@@ -192,7 +192,7 @@ TEST(OwnInterface, IsAllocatedCopiedAndFreedByItsMethods) {
 }
 
 TEST(OwnInterface, TravelsToADeviceByAnyToAny) {
-  start_opencl();
+  start_device();
   fold_in_turns(2);
 }
 
@@ -201,14 +201,17 @@ static int copy_pair_now(void* from, unsigned from_node, void* to, unsigned to_n
 }
 
 TEST(OwnInterface, TravelsToADeviceByMethodsForItsKind) {
-  pair_methods = (struct starpu_data_copy_methods){
-      .ram_to_ram = copy_pair_now, .ram_to_opencl = copy_pair_now, .opencl_to_ram = copy_pair_now};
-  start_opencl();
+  pair_methods = (struct starpu_data_copy_methods){.ram_to_ram = copy_pair_now,
+                                                   .ram_to_cuda = copy_pair_now,
+                                                   .cuda_to_ram = copy_pair_now,
+                                                   .ram_to_opencl = copy_pair_now,
+                                                   .opencl_to_ram = copy_pair_now};
+  start_device();
   fold_in_turns(2);
 }
 
 TEST(OwnInterface, HasPartsOnADevice) {
-  start_opencl();
+  start_device();
   fold_second_half(1);
 }
 
@@ -240,14 +243,17 @@ static void decrement_on_device(void** buffers, void* argument) {
 }
 
 TEST(Multiformat, IsConvertedOnlyWhenItChangesSides) {
-  static struct starpu_codelet up = {.opencl_funcs = {to_device_format}},
+  static struct starpu_codelet up = {ON_DEVICE(to_device_format)},
                                down = {.cpu_funcs = {to_cpu_format}},
-                               step = {.opencl_funcs = {decrement_on_device}, .nbuffers = 1};
+                               step = {ON_DEVICE(decrement_on_device), .nbuffers = 1};
   struct starpu_multiformat_data_interface_ops formats = {.cpu_elemsize = sizeof(int),
                                                           .opencl_elemsize = sizeof(long),
+                                                          .cuda_elemsize = sizeof(long),
+                                                          .cpu_to_cuda_cl = &up,
+                                                          .cuda_to_cpu_cl = &down,
                                                           .cpu_to_opencl_cl = &up,
                                                           .opencl_to_cpu_cl = &down};
-  start_opencl();
+  start_device();
   int value = 10;
   starpu_data_handle_t x;
   starpu_multiformat_data_register(&x, STARPU_MAIN_RAM, &value, 1, &formats);

@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+enum { device_node = 1 };
+
 struct extent {
   uintptr_t ptr, dev_handle;
   size_t offset;
@@ -55,10 +57,9 @@ static void run(void** buffers, void* argument) {
 static struct starpu_task* task_for(int where, starpu_data_handle_t handle, int mode,
                                     struct job job) {
   static struct starpu_codelet on_cpu = {.cpu_funcs = {run}, .nbuffers = STARPU_VARIABLE_NBUFFERS};
-  static struct starpu_codelet on_opencl = {.opencl_funcs = {run},
-                                            .nbuffers = STARPU_VARIABLE_NBUFFERS};
+  static struct starpu_codelet on_device = {ON_DEVICE(run), .nbuffers = STARPU_VARIABLE_NBUFFERS};
   struct starpu_task* task = starpu_task_create();
-  task->cl = where == STARPU_CPU ? &on_cpu : &on_opencl;
+  task->cl = where == STARPU_CPU ? &on_cpu : &on_device;
   task->nbuffers = 1;
   task->handles[0] = handle;
   task->modes[0] = mode;
@@ -125,39 +126,23 @@ void count_up(unsigned* values, unsigned count) {
   for (unsigned i = 0; i < count; ++i) values[i] = i;
 }
 
-#if defined(WITH_OPENCL) && defined(STARPU_USE_OPENCL)
-
-unsigned start_opencl(void) {
-  start_with(1, 1, 0);
-  return starpu_worker_get_memory_node(starpu_worker_get_by_type(STARPU_OPENCL_WORKER, 0));
+unsigned start_device_beside(int cpu_workers) {
+  const int cuda = getenv("PLAIT_TEST_ON_CUDA") != NULL;
+  start_with(cpu_workers, !cuda, cuda);
+  return device_node;
 }
 
-static cl_command_queue queue(void) {
-  cl_command_queue found;
-  starpu_opencl_get_queue(0, &found);
-  return found;
-}
+unsigned start_device(void) { return start_device_beside(1); }
 
 void device_read(uintptr_t buffer, size_t offset, void* host, size_t bytes) {
-  CHECK_OK(clEnqueueReadBuffer(queue(), (cl_mem)buffer, 1, offset, bytes, host, 0, NULL, NULL));
+  CHECK_OK(starpu_interface_copy(buffer, offset, device_node, (uintptr_t)host, 0, STARPU_MAIN_RAM,
+                                 bytes, NULL));
 }
 
 void device_write(uintptr_t buffer, size_t offset, const void* host, size_t bytes) {
-  CHECK_OK(clEnqueueWriteBuffer(queue(), (cl_mem)buffer, 1, offset, bytes, host, 0, NULL, NULL));
+  CHECK_OK(starpu_interface_copy((uintptr_t)host, 0, STARPU_MAIN_RAM, buffer, offset, device_node,
+                                 bytes, NULL));
 }
-
-#else
-
-unsigned start_opencl(void) { skip("this build has no OpenCL"); }
-void device_read(uintptr_t buffer, size_t offset, void* host, size_t bytes) {
-  (void)buffer, (void)offset, (void)host, (void)bytes;
-  abort();
-}
-void device_write(uintptr_t buffer, size_t offset, const void* host, size_t bytes) {
-  device_read(buffer, offset, (void*)host, bytes);
-}
-
-#endif
 
 void set_flag(void* flag) { __atomic_store_n((int*)flag, 1, __ATOMIC_SEQ_CST); }
 int flag_is_set(const int* flag) { return __atomic_load_n(flag, __ATOMIC_SEQ_CST); }

@@ -1,4 +1,4 @@
-/* Codelets on variables, vectors, matrices and blocks of unsigned, for the CPU and for OpenCL. */
+/* Codelets on variables, vectors, matrices and blocks of unsigned, for the CPU and for a device. */
 #ifndef PLAIT_STARPU_TESTS_DATA_KERNELS_H
 #define PLAIT_STARPU_TESTS_DATA_KERNELS_H
 
@@ -22,8 +22,11 @@ starpu_data_handle_t variable_at(unsigned* value);
 starpu_data_handle_t vector_at(unsigned* values, unsigned count);
 void count_up(unsigned* values, unsigned count);
 
-/* One CPU worker and one OpenCL device. Returns the device's memory node. */
-unsigned start_opencl(void);
+/* The device is one of OpenCL's, or with PLAIT_TEST_ON_CUDA a GPU. These return its memory node. */
+#define DEVICE (STARPU_OPENCL | STARPU_CUDA)
+#define ON_DEVICE(function) .opencl_funcs = {function}, .cuda_funcs = {function}
+unsigned start_device(void); /* beside one CPU worker */
+unsigned start_device_beside(int cpu_workers);
 /* Reads or writes the memory that a kernel or an acquisition got on that node. */
 void device_read(uintptr_t buffer, size_t offset, void* host, size_t bytes);
 void device_write(uintptr_t buffer, size_t offset, const void* host, size_t bytes);

@@ -166,12 +166,12 @@ TEST(NoConsistency, UnregisteringStillWaits) {
 }
 
 TEST(Reductions, WorkWithMethodsForADeviceAlone) {
-  start_opencl();
-  struct starpu_codelet zero = {.opencl_funcs = {zero_codelet.cpu_funcs[0]}, .nbuffers = 1};
-  struct starpu_codelet add = {.opencl_funcs = {add_codelet.cpu_funcs[0]}, .nbuffers = 2};
+  start_device();
+  struct starpu_codelet zero = {ON_DEVICE(zero_codelet.cpu_funcs[0]), .nbuffers = 1};
+  struct starpu_codelet add = {ON_DEVICE(add_codelet.cpu_funcs[0]), .nbuffers = 2};
   starpu_data_handle_t x = vector_at(NULL, 4);
   starpu_data_set_reduction_methods(x, &add, &zero);
-  for (int i = 0; i < 10; ++i) affine(STARPU_OPENCL, x, STARPU_REDUX, 1, 1);
+  for (int i = 0; i < 10; ++i) affine(DEVICE, x, STARPU_REDUX, 1, 1);
   CHECK_EQ(sum_of(x), 40);
   starpu_data_unregister(x);
   starpu_shutdown();

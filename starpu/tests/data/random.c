@@ -36,7 +36,7 @@ static void triple(void* handle) {
 }
 
 static void take_step(const struct piece* piece, unsigned device, unsigned* got, unsigned* wanted) {
-  const int where = device != 0 && below(2) ? STARPU_OPENCL : STARPU_CPU;
+  const int where = device != 0 && below(2) ? DEVICE : STARPU_CPU;
   const unsigned term = below(100);
   const unsigned kind = below(12);
   if (kind == 0) starpu_data_invalidate_submit(piece->handle);
@@ -112,4 +112,4 @@ TEST(RandomPrograms, GiveTheSequentialResultOnTheCpu) {
   run_programs(0);
 }
 
-TEST(RandomPrograms, GiveTheSequentialResultWithOpenCl) { run_programs(start_opencl()); }
+TEST(RandomPrograms, GiveTheSequentialResultWithADevice) { run_programs(start_device()); }

@@ -7,7 +7,7 @@ static unsigned values[120];
 static unsigned sum_of_part(starpu_data_handle_t whole, struct starpu_data_filter filter,
                             unsigned part) {
   starpu_data_partition(whole, &filter);
-  affine(STARPU_OPENCL, starpu_data_get_child(whole, part), STARPU_RW, 1, 0);
+  affine(DEVICE, starpu_data_get_child(whole, part), STARPU_RW, 1, 0);
   const unsigned sum = sum_of(starpu_data_get_child(whole, part));
   starpu_data_unpartition(whole, STARPU_MAIN_RAM);
   return sum;
@@ -21,7 +21,7 @@ static unsigned sum_of_part(starpu_data_handle_t whole, struct starpu_data_filte
   }
 
 TEST(Shapes, SlicesAndElementsArePicked) {
-  start_opencl();
+  start_device();
   count_up(values, 120);
   starpu_data_handle_t m, b, t;
   starpu_matrix_data_register(&m, 0, (uintptr_t)values, 4, 3, 5, sizeof *values);
@@ -41,7 +41,7 @@ TEST(Shapes, SlicesAndElementsArePicked) {
 }
 
 TEST(Shapes, AnArrayOfAnyDimensionIsCutIntoTheOtherKinds) {
-  start_opencl();
+  start_device();
   count_up(values, 120);
   uint32_t sizes[] = {2, 3, 4}, strides[] = {1, 3, 10};
   starpu_data_handle_t a;
@@ -66,8 +66,8 @@ static void negate_packed(void** buffers, void* argument) {
 }
 
 TEST(Shapes, ASliceAcrossTheContiguousDimensionIsPackedOnADevice) {
-  static struct starpu_codelet negate = {.opencl_funcs = {negate_packed}, .nbuffers = 1};
-  start_opencl();
+  static struct starpu_codelet negate = {ON_DEVICE(negate_packed), .nbuffers = 1};
+  start_device();
   count_up(values, 120);
   starpu_data_handle_t a;
   starpu_ndim_data_register(&a, 0, (uintptr_t)values, (uint32_t[]){1, 2, 6}, (uint32_t[]){2, 3, 4},
@@ -92,8 +92,8 @@ static void add_columns(void** buffers, void* argument) {
 }
 
 TEST(Shapes, EachArrayOfASparseMatrixIsABufferOnADevice) {
-  static struct starpu_codelet add = {.opencl_funcs = {add_columns}, .nbuffers = 1};
-  start_opencl();
+  static struct starpu_codelet add = {ON_DEVICE(add_columns), .nbuffers = 1};
+  start_device();
   uint32_t rows[] = {0, 1, 3}, columns[] = {5, 0, 7};
   starpu_data_handle_t m;
   starpu_csr_data_register(&m, 0, 3, 2, (uintptr_t)values, columns, rows, 0, sizeof *values);
@@ -104,7 +104,7 @@ TEST(Shapes, EachArrayOfASparseMatrixIsABufferOnADevice) {
 }
 
 TEST(Shapes, SparseMatricesArePackedAndCopiedWithTheirIndices) {
-  start_opencl();
+  start_device();
   count_up(values, 120);
   uint32_t rows[] = {0, 1, 2}, columns[] = {1, 0};
   starpu_data_handle_t originals[2], copy;
@@ -139,13 +139,13 @@ static void shorten(void** buffers, void* argument) {
 
 TEST(Shapes, ADeviceFollowsALengthThatTheCpuHasChanged) {
   static struct starpu_codelet cut = {.cpu_funcs = {shorten}, .nbuffers = 1};
-  start_opencl();
+  start_device();
   count_up(values, 120);
   starpu_data_handle_t x = vector_at(values, 10);
   unsigned before, after;
-  sum_up(STARPU_OPENCL, x, &before);
+  sum_up(DEVICE, x, &before);
   CHECK_OK(starpu_task_insert(&cut, STARPU_RW, x, 0));
-  sum_up(STARPU_OPENCL, x, &after);
+  sum_up(DEVICE, x, &after);
   starpu_data_unregister(x);
   CHECK_EQ(before, 45);
   CHECK_EQ(after, 3);
