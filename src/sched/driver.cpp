@@ -115,9 +115,10 @@ void Driver::lead() {
       static_cast<void>(signal_.spin(epoch, microseconds(2)));
     } else {
       // The device cannot wake this thread, so it naps: longer the longer the kernels take.
-      signal_.sleep(epoch, in_flight_ + parked_count_ == 0
-                               ? Signal::forever
-                               : std::min((now - last_active) / 16, longest_nap));
+      is_asleep_ = in_flight_ + parked_count_ == 0;
+      signal_.sleep(epoch,
+                    is_asleep_ ? Signal::forever : std::min((now - last_active) / 16, longest_nap));
+      is_asleep_ = false;
     }
   }
 }

@@ -59,7 +59,7 @@ class Driver {
   [[nodiscard]] const Site& site() const { return site_; }
   [[nodiscard]] bool is_lost() const { return lost_.load(std::memory_order_acquire); }
 
-  [[nodiscard]] bool is_idle() const { return backlog == 0 && in_flight_ + parked_count_ == 0; }
+  [[nodiscard]] bool is_idle() const { return backlog == 0 && parked_count_ == 0 && is_asleep_; }
 
   /// Why the device does not take a task with this much data.
   [[nodiscard]] std::exception_ptr refusal(std::size_t bytes) const;
@@ -96,6 +96,7 @@ class Driver {
   std::atomic<std::size_t> in_flight_{0};
   std::atomic<std::size_t> parked_count_{0};
   std::atomic<Duration::rep> launch_time_{0};  ///< A running mean.
+  std::atomic<bool> is_asleep_{false};  ///< The leader waits for a task, and for nothing else.
   std::atomic<bool> stopping_{false};
   std::atomic<bool> lost_{false};
   std::exception_ptr loss_;  ///< Set before `lost_`.
