@@ -53,7 +53,7 @@ class Cache {
     clock += std::max(bytes, Sharing::least_large);
     if (rank == rank_) {
       sharing.resident = stamp;
-      residents_.push_back({sharing.shared_from_this(), stamp});
+      residents_.push_back({sharing.self.lock(), stamp});
     }
     return stamp;
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mpi/bystander.hpp"
 #include "runtime/recording.hpp"
 #include "runtime/submit.hpp"
 
@@ -115,7 +116,10 @@ inline void Cluster::merge_for(Batch& batch, const Planner* contributes) {
 
 Task Cluster::submit(const Submission& submission) {
   if (!is_active_.load(std::memory_order_relaxed)) return {};
-  return submit(submission, nullptr);
+  const std::uint32_t code = Planner::stand_by(core_, submission);
+  if (code == 0) return submit(submission, nullptr);
+  bump(passed_by_);
+  return {0, core_.id, code};
 }
 
 Task Cluster::submit(const Submission& submission, Admission* admission) {
@@ -124,7 +128,8 @@ Task Cluster::submit(const Submission& submission, Admission* admission) {
   bool needs_admission = false;
   {
     Batch batch(core_);
-    if (const std::uint32_t code = Planner::stand_by(batch, submission)) return {0, core_.id, code};
+    const std::uint32_t passed_by = passed_by_.load(std::memory_order_relaxed);
+    core_.submissions += passed_by - std::exchange(numbered_, passed_by);
     Planner* const planner = planner_for(submission);
     const int executor =
         planner != nullptr ? planner->place(reach_, submission.options) : mpi::every_rank;

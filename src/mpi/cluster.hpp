@@ -91,8 +91,10 @@ class Cluster final : public Distributor {
   std::size_t usual_cache_;
   Courier courier_;
   std::atomic<bool> is_active_{false};
+  std::atomic<std::uint32_t> passed_by_{0};  ///< Tasks of which this rank was a bystander.
 
   // Guarded by the submit lock.
+  std::uint32_t numbered_ = 0;  ///< Those of `passed_by_` that the tasks' numbers count.
   Reach reach_;
   std::vector<Planner*> planners_;  ///< By number.
 

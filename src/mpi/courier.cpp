@@ -14,6 +14,9 @@ using std::chrono::microseconds;
 constexpr Duration tick = microseconds(1000);
 constexpr Duration park_after = microseconds(20'000);
 
+// About what a small message costs each end.
+constexpr Duration usual_message{700};
+
 // A worker takes longer to look everywhere else than to look at the wire.
 constexpr int looks_in_a_row = 4;
 
@@ -107,7 +110,10 @@ bool Courier::poll(Lane& lane, Depth depth) {
     if (!is_idle || started_.load() != nullptr) expect();
   }
   Wire::lock.unlock();
-  while (TaskNode* task = ended.pop()) executor_.finish(*task, lane);
+  while (TaskNode* task = ended.pop()) {
+    if (lane.worker != nullptr) lane.worker->meter.excuse(usual_message);
+    executor_.finish(*task, lane);
+  }
   return moved;
 }
 

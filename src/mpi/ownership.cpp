@@ -25,6 +25,7 @@ Sharing* in_other_cut(const Node& part) {
 
 Sharing& Planner::create(Node& node, int owner, bool is_blank) {
   Sharing& sharing = *sharings_.emplace_back(std::make_shared<Sharing>());
+  sharing.self = sharings_.back();
   sharing.planner = this;
   // The size of a converted layout may differ between the ranks.
   sharing.bytes = node.layout->pack != nullptr ? 0 : node.bytes();

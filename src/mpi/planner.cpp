@@ -12,22 +12,6 @@ using mpi::every_rank;
 
 bool is_output(Mode mode) { return changes_value(mode) && mode != Mode::reduce; }
 
-std::uint64_t hash_of(std::string_view text) {
-  std::uint64_t hash = 0;
-  for (const char letter : text) hash = std::rotl(hash, 7) ^ static_cast<unsigned char>(letter);
-  return hash;
-}
-
-std::uint64_t fold(std::uint64_t digest, const Sharing& sharing, Mode mode) {
-  return std::rotl(digest, 23) + (sharing.id << 3 | static_cast<unsigned>(mode));
-}
-
-std::uint64_t digest_of(const Reach& reach) {
-  std::uint64_t digest = reach.hash;
-  for (const Piece& piece : reach.pieces) digest = fold(digest, *piece.sharing, piece.mode);
-  return digest;
-}
-
 TaskRef add_plain(Batch& batch, const Submission& submission, std::uint32_t number) {
   TaskSpec spec{.type = submission.type,
                 .closure = submission.closure,
@@ -54,12 +38,17 @@ Planner::Planner(const Core& core, Channel& channel, int own_rank, int all_ranks
       post_(channel, rank, ranks),
       weights_(static_cast<std::size_t>(ranks)) {}
 
+std::uint64_t Planner::digest_of(const Reach& reach) {
+  std::uint64_t digest = reach.hash;
+  for (const Piece& piece : reach.pieces) digest = fold(digest, *piece.sharing, piece.mode);
+  return digest;
+}
+
 void Planner::begin(std::string_view subject, std::uint32_t number, std::uint64_t digest,
                     int where) {
   post_.subject = subject;
   post_.number = number;
-  hash_ =
-      mix(hash_, digest + hash_of(subject) + (static_cast<std::uint64_t>(where) << 32) + ++steps_);
+  count_step(subject, digest, where);
 }
 
 void Planner::pass(Batch& batch, Node& node, int from, int to) {
@@ -77,25 +66,29 @@ void Planner::hold(Sharing& sharing, int holder) {
 }
 
 // The ranks that ask for a large value form a tree in the order in which they do.
-void Planner::fetch(Batch& batch, const Piece& piece, int to) {
+inline int Planner::route(const Piece& piece, int to) {
   Sharing& sharing = *piece.sharing;
-  if (to == sharing.owner || (sharing.is_small() && rank != to && rank != sharing.owner)) return;
+  if (to == sharing.owner || (sharing.is_small() && rank != to && rank != sharing.owner)) return to;
   Holders& holders = cache_.holders(sharing);
-  if (holders.are_all || sharing.is_blank) return;
+  if (holders.are_all || sharing.is_blank) return to;
   Holders::Copy* copy = holders.find(to);
-  if (copy != nullptr && cache_.is_valid(sharing, *copy)) return cache_.renew(sharing, *copy);
-
-  int from = sharing.owner;
+  if (copy != nullptr && cache_.is_valid(sharing, *copy)) {
+    cache_.renew(sharing, *copy);
+    return to;
+  }
   if (piece.node->sharing == nullptr) {
     cache_.occupy(sharing, to, piece.node->bytes());
-  } else {
-    if (copy == nullptr) copy = &holders.add(to, ranks);
-    const std::size_t parent = sharing.is_small() ? 0 : parent_in_tree(holders.position(*copy) + 1);
-    if (parent != 0 && cache_.is_valid(sharing, holders[parent - 1]))
-      from = holders[parent - 1].rank;
-    copy->stamp = cache_.occupy(sharing, to, sharing.bytes);
+    return sharing.owner;
   }
-  pass(batch, *piece.node, from, to);
+  if (copy == nullptr) copy = &holders.add(to, ranks);
+  const std::size_t parent = sharing.is_small() ? 0 : parent_in_tree(holders.position(*copy) + 1);
+  const bool is_passed_on = parent != 0 && cache_.is_valid(sharing, holders[parent - 1]);
+  copy->stamp = cache_.occupy(sharing, to, sharing.bytes);
+  return is_passed_on ? holders[parent - 1].rank : sharing.owner;
+}
+
+void Planner::fetch(Batch& batch, const Piece& piece, int to) {
+  if (const int from = route(piece, to); from != to) pass(batch, *piece.node, from, to);
 }
 
 void Planner::fetch_for_all(Batch& batch, const Piece& piece) {
@@ -154,35 +147,14 @@ int Planner::heaviest_owner(const Reach& reach, Counts counts) {
   return best;
 }
 
-std::uint32_t Planner::stand_by(Batch& batch, const Submission& submission) {
-  const TaskOptions* const options = submission.options;
-  if (options != nullptr && (options->at.code != 0 || !options->after.empty())) return 0;
-  Planner* planner = nullptr;
-  int executor = every_rank;
-  std::uint64_t digest = 0;
-  bool all_are_small = true;
-  for (const auto [node, mode] : submission.uses) {
-    const Sharing* const sharing = node != nullptr ? node->sharing : nullptr;
-    if (sharing == nullptr || sharing->is_reducing || mode >= Mode::reduce) return 0;
-    if (planner != sharing->planner && std::exchange(planner, sharing->planner) != nullptr)
-      return 0;
-    if (sharing->owner == planner->rank) return 0;
-    if (mode != Mode::read && executor != sharing->owner &&
-        std::exchange(executor, sharing->owner) != every_rank)
-      return 0;
-    digest = fold(digest, *sharing, mode);
-    all_are_small = all_are_small && sharing->is_small();
-  }
-  Core& core = batch.core();
-  if (executor == every_rank || &planner->core_ != &core || core.executor.is_own_thread()) return 0;
-
-  planner->begin(name_of(submission), ++core.submissions, digest, executor);
-  if (!all_are_small)
-    for (const auto [node, mode] : submission.uses)
-      if (needs_value(mode)) planner->fetch(batch, {node->sharing, node, mode}, executor);
-  for (const auto [node, mode] : submission.uses)
-    if (mode != Mode::read) node->sharing->note_change();
-  return planner->code_for(executor);
+bool Planner::follow_copies(std::span<const Use> uses, int executor) {
+  for (const auto [node, mode] : uses)
+    if (Sharing& sharing = *node->sharing;
+        !sharing.is_small() && cache_.holders(sharing).find(rank) != nullptr)
+      return false;
+  for (const auto [node, mode] : uses)
+    if (needs_value(mode)) route({node->sharing, node, mode}, executor);
+  return true;
 }
 
 int Planner::place(const Reach& reach, const TaskOptions* options) {
@@ -305,7 +277,7 @@ void Planner::end_wait(bool keeps_copies) {
 }
 
 bool Planner::has_passed(std::uint64_t step) const {
-  return step == Transfer::by_hand ? is_sealed_ : is_waiting_ || steps_ >= step;
+  return step == Transfer::by_hand ? is_sealed_ : is_waiting_ || steps() >= step;
 }
 
 }  // namespace plait::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <string_view>
@@ -36,7 +38,7 @@ class Planner {
 
   /// The short way for a task that the owner of its outputs runs, if all its data is other ranks'.
   /// Returns that owner's code, or 0 if the task is not such a one.
-  static std::uint32_t stand_by(Batch& batch, const Submission& submission);
+  static std::uint32_t stand_by(const Core& core, const Submission& submission);
 
   /// The rank that runs a task, or every_rank.
   int place(const Reach& reach, const TaskOptions* options);
@@ -69,16 +71,31 @@ class Planner {
   void end_wait(bool keeps_copies);
   [[nodiscard]] bool has_passed(std::uint64_t step) const;
 
-  [[nodiscard]] std::uint64_t steps() const { return steps_; }
+  [[nodiscard]] std::uint64_t steps() const { return steps_.load(std::memory_order_acquire); }
   [[nodiscard]] std::uint64_t hash() const { return hash_; }
 
   const int rank;
   const int ranks;
 
  private:
+  static std::uint64_t fold(std::uint64_t digest, const Sharing& sharing, Mode mode) {
+    return std::rotl(digest, 23) + (sharing.id << 3 | static_cast<unsigned>(mode));
+  }
+  static std::uint64_t digest_of(const Reach& reach);
+
+  void count_step(std::string_view subject, std::uint64_t digest, int where) {
+    for (const char letter : subject)
+      digest = std::rotl(digest, 7) ^ static_cast<unsigned char>(letter);
+    bump(steps_);
+    hash_ = mix(hash_, digest + (static_cast<std::uint64_t>(where) << 32) + steps());
+  }
   void begin(std::string_view subject, std::uint32_t number, std::uint64_t digest, int where);
-  [[nodiscard]] Label label() const { return {hash_, steps_}; }
+  [[nodiscard]] Label label() const { return {hash_, steps()}; }
   void pass(Batch& batch, Node& node, int from, int to);
+  /// Notes that a rank gets a copy, and returns from whom: itself, if it needs none.
+  int route(const Piece& piece, int to);
+  /// Does that for a bystander, unless it may have to pass a value on.
+  bool follow_copies(std::span<const Use> uses, int executor);
   void fetch(Batch& batch, const Piece& piece, int to);
   void fetch_for_all(Batch& batch, const Piece& piece);
   void hold(Sharing& sharing, int holder);
@@ -99,7 +116,7 @@ class Planner {
 
   const Core& core_;
   std::uint32_t number_;
-  std::uint64_t steps_ = 0;
+  std::atomic<std::uint64_t> steps_{0};
   std::uint64_t hash_ = 0x243f6a8885a308d3;
   bool is_waiting_ = false;
   bool is_sealed_ = false;

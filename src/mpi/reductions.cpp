@@ -17,8 +17,8 @@ void Planner::contribute(Batch& batch, Node& node, int contributor) {
     sharing->reduction_position = reductions_.size();
     reductions_.push_back(sharing);
   }
-  sharing->reduction_id = mix(mix(hash_, steps_), sharing->id);
-  sharing->reduction_step = steps_;
+  sharing->reduction_id = mix(mix(hash_, steps()), sharing->id);
+  sharing->reduction_step = steps();
   sharing->is_blank = false;
   if (contributor == sharing->owner || holders.find(contributor) != nullptr) return;
   holders.add(contributor, ranks);
@@ -33,7 +33,7 @@ void Planner::merge(Batch& batch, Sharing& sharing, bool is_step) {
   post_.number = 0;
   Node& node = *sharing.node;
   const Holders& others = sharing.holders;
-  const std::uint64_t step = is_step ? steps_ : sharing.reduction_step;
+  const std::uint64_t step = is_step ? steps() : sharing.reduction_step;
   for (std::size_t member = others.size(); member > 0; --member) {
     const std::size_t parent = parent_in_tree(member);
     const int from = others[member - 1].rank;

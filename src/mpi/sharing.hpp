@@ -61,7 +61,7 @@ class Holders {
 
 /// Where a node's value is. The ranks work this out alike, so none ever has to ask. No two nodes
 /// with an owner share memory. Submitting side only.
-struct Sharing : std::enable_shared_from_this<Sharing> {
+struct alignas(64) Sharing {
   /// Smaller data has no page of its own to give back, so its copies last. Tasks get it straight
   /// from its owner, so only the two ranks know of a copy.
   static constexpr std::size_t least_large = 8192;
@@ -90,6 +90,7 @@ struct Sharing : std::enable_shared_from_this<Sharing> {
 
   // These are this rank's own.
   Node* node = nullptr;  ///< Null once this has been dissolved.
+  std::weak_ptr<Sharing> self;
   std::size_t position = 0;
   std::uint64_t resident = 0;  ///< The stamp under which it takes memory here, or 0.
 };

@@ -13,7 +13,6 @@ namespace {
 
 constexpr Duration watch_time = std::chrono::microseconds(8);
 
-thread_local const Executor* served = nullptr;
 thread_local const Worker* own_worker = nullptr;
 thread_local TaskNode* launching = nullptr;
 
@@ -47,8 +46,6 @@ void Executor::stop() {
   coherence.close();
 }
 
-bool Executor::is_own_thread() const { return served == this; }
-void Executor::adopt_thread() const { served = this; }
 const Worker* Executor::this_worker() const { return is_own_thread() ? own_worker : nullptr; }
 TaskNode& Executor::running() { return *(own_worker != nullptr ? own_worker->running : launching); }
 void Executor::note_launch(TaskNode& task) { launching = &task; }

@@ -52,8 +52,8 @@ class Executor {
   void stop();
 
   /// Whether the calling thread is one that runs this executor's tasks.
-  [[nodiscard]] bool is_own_thread() const;
-  void adopt_thread() const;
+  [[nodiscard]] bool is_own_thread() const { return served_ == this; }
+  void adopt_thread() const { served_ = this; }
   /// Null on a thread that is no CPU worker of this executor.
   [[nodiscard]] const Worker* this_worker() const;
   /// For a kernel on a CPU worker or on a device's thread: its task.
@@ -135,6 +135,8 @@ class Executor {
   void run_blocking(TaskNode& task);
   /// Ends a held task, which was counted when it was granted.
   void end_held(TaskNode& task, Lane& lane);
+
+  static inline thread_local const Executor* served_ = nullptr;
 
   Team team_;
   IoPool io_{[this](TaskNode& task) { run_blocking(task); }};

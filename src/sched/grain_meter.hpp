@@ -32,6 +32,9 @@ class GrainMeter {
     stretch_ticks_ = ticks_;
   }
 
+  /// For work besides tasks that other workers could not have shared either.
+  void excuse(Duration time) { debt_ -= time; }
+
   /// Ends a stretch of work. Samples can miss rare long tasks; this sees all of the time.
   /// Returns true if the tasks have cost too much to go on alone.
   bool overspent() {
