@@ -101,7 +101,7 @@ int starpu_opencl_collect_stats(cl_event /*event*/) { return 0; }
 
 cl_int starpu_opencl_allocate_memory(int devid, cl_mem* buffer, size_t size, cl_mem_flags flags) {
   cl_int status = CL_SUCCESS;
-  *buffer = clCreateBuffer(device(__func__, devid).context(), flags, size, nullptr, &status);
+  *buffer = clCreateBuffer(opencl_device(__func__, devid).context(), flags, size, nullptr, &status);
   return status;
 }
 
