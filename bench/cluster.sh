@@ -38,4 +38,4 @@ for ranks in 2 4; do
 done
 
 printf '\nCholesky; the target for 4 ranks is 90%% of one\n'
-for ranks in 1 4; do on $ranks cholesky --device cpu -n "$size" --tile 512; done
+for ranks in 1 4; do on $ranks cholesky --device cpu -n "$size"; done
