@@ -1,6 +1,7 @@
 # libstarpu-1.4.so: StarPU's C API, with the whole of Plait's core inside.
 set(STARPU_USE_CUDA ${PLAIT_HAS_CUDA})
 set(STARPU_USE_OPENCL ${PLAIT_HAS_OPENCL})
+set(STARPU_USE_MPI ${PLAIT_HAS_MPI})
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
   pkg_check_modules(HWLOC QUIET hwloc)
@@ -51,4 +52,8 @@ if(PLAIT_TESTS)
   include(tests/support/Support.cmake)
   file(GLOB suites CONFIGURE_DEPENDS tests/*/CMakeLists.txt)
   plait_add_folders_of(${suites})
+endif()
+
+if(PLAIT_HAS_MPI)
+  add_subdirectory(mpi)
 endif()

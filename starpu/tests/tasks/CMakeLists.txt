@@ -5,5 +5,6 @@ set(test StarPU.Install.ServesCAndCxxThroughPkgConfig)
 add_test(NAME ${test}
   COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/prefix
           -DCC=${CMAKE_C_COMPILER} -DCXX=${CMAKE_CXX_COMPILER}
+          -DPACKAGE=starpu-1.4 -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/installed.c
           -P ${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake)
 set_tests_properties(${test} PROPERTIES LABELS slow-build RESOURCE_LOCK install_manifest TIMEOUT 300)

@@ -8,12 +8,11 @@ run(${CMAKE_COMMAND} --install ${BUILD} --component starpu --prefix ${SCRATCH}/i
 file(RENAME ${SCRATCH}/installed/lib/plait/starpu ${SCRATCH}/moved)
 
 set(ENV{PKG_CONFIG_PATH} ${SCRATCH}/moved/lib/pkgconfig)
-execute_process(COMMAND pkg-config --cflags --libs starpu-1.4 OUTPUT_VARIABLE flags
+execute_process(COMMAND pkg-config --cflags --libs ${PACKAGE} OUTPUT_VARIABLE flags
                 COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(flags UNIX_COMMAND "${flags}")
-set(source ${CMAKE_CURRENT_LIST_DIR}/installed.c)
-run(${CC} -std=gnu99 -Wall -Werror ${source} ${flags} -o ${SCRATCH}/c)
-run(${CXX} -std=c++11 -Wall -Werror -x c++ ${source} ${flags} -o ${SCRATCH}/c++)
+run(${CC} -std=gnu99 -Wall -Werror ${SOURCE} ${flags} -o ${SCRATCH}/c)
+run(${CXX} -std=c++11 -Wall -Werror -x c++ ${SOURCE} -x none ${flags} -o ${SCRATCH}/c++)
 run(${SCRATCH}/c)
 run(${SCRATCH}/c++)
 file(REMOVE_RECURSE ${SCRATCH})
