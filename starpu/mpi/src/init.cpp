@@ -73,7 +73,6 @@ void open_session(const char* call, MPI_Comm comm) {
 }  // namespace
 }  // namespace plait::starpu::mpi
 
-using namespace plait;
 using namespace plait::starpu;
 using namespace plait::starpu::mpi;
 
@@ -86,8 +85,8 @@ int starpu_mpi_init_conf(int* argc, char*** argv, int initialize_mpi, MPI_Comm c
   if (conf != nullptr) settings = *conf;
   settings.will_use_mpi = 1;
   guarded(call, [&] {
-    const unsigned share = detail::find_neighbourhood(comm).cpus;
-    const auto usable = static_cast<int>(detail::complete({}, share).cpu_workers);
+    const unsigned share = plait::detail::find_neighbourhood(comm).cpus;
+    const auto usable = static_cast<int>(plait::detail::complete({}, share).cpu_workers);
     if (settings.ncpus < 0)
       settings.ncpus = std::max(1, usable - std::max(0, settings.reserve_ncpus));
   });
