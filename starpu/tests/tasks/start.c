@@ -1,5 +1,4 @@
 /* Starting, stopping and pausing, and the workers. */
-#define _GNU_SOURCE
 #include <sched.h>
 
 #include "common.h"
