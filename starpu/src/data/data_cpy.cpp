@@ -24,7 +24,8 @@ void copy(void** buffers, void* /*argument*/) {
 }
 
 starpu_codelet codelet(bool anywhere) {
-  starpu_codelet made{};
+  starpu_codelet made;
+  starpu_codelet_init(&made);
   made.cpu_funcs[0] = copy;
   if (anywhere) made.cuda_funcs[0] = made.opencl_funcs[0] = copy;
   made.cuda_flags[0] = STARPU_CUDA_ASYNC;

@@ -137,9 +137,9 @@ void Datum::begin_visit(unsigned memory_node, bool with_value) {
   const Lock lock(mutex);
   if (!is_visiting(memory_node)) {
     if (!is_lent(memory_node)) allocate_on(memory_node);
-    if (with_value &&
-        !(has(pristine) && is_lent(memory_node) && static_cast<int>(memory_node) == home))
-      transfer(STARPU_MAIN_RAM, memory_node);
+    const bool is_current =
+        has(pristine) && is_lent(memory_node) && static_cast<int>(memory_node) == home;
+    if (with_value && !is_current) transfer(STARPU_MAIN_RAM, memory_node);
   }
   visits_.push_back(memory_node);
 }

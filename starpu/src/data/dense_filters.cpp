@@ -36,7 +36,7 @@ class Cut {
   Cut& by_list() {
     const auto* const lengths = static_cast<const Length*>(filter_.filter_arg_ptr);
     if (lengths == nullptr) misuse(call_, "filter_arg_ptr must point to the lengths");
-    return narrow(0, std::accumulate(lengths, lengths + id_, std::size_t{0}), lengths[id_]);
+    return narrow(0, std::accumulate(lengths, lengths + id_, 0LL), lengths[id_]);
   }
 
   Cut& in_two() {
@@ -132,10 +132,10 @@ void starpu_filter_nparts_compute_chunk_size_and_offset(unsigned n, unsigned npa
     Cut cut(__func__, ids::kind, father, *f, id, nparts);                              \
     cut.how.into(ids::child_kind, child);                                              \
   }
-#define CHILD_OPS(kind, verb, child_kind)                                              \
-  starpu_data_interface_ops* starpu_##kind##_filter_##verb##_##child_kind##_child_ops( \
-      starpu_data_filter*, unsigned) {                                                 \
-    return &starpu_interface_##child_kind##_ops;                                       \
+#define CHILD_OPS(kind, verb, child_kind)                                                      \
+  auto starpu_##kind##_filter_##verb##_##child_kind##_child_ops(starpu_data_filter*, unsigned) \
+      ->starpu_data_interface_ops* {                                                           \
+    return &starpu_interface_##child_kind##_ops;                                               \
   }
 #define BLOCKS(kind, name, dimension)         \
   FILTER(kind, name, evenly(dimension), kind) \

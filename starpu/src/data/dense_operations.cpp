@@ -106,7 +106,7 @@ struct Dense {
 };
 
 constexpr starpu_data_interface_ops dense(starpu_data_interface_id id, std::size_t size,
-                                          const char* name) {
+                                          const char* name) noexcept {
   starpu_data_interface_ops ops = operations_of<Dense>(id, size, name);
   ops.get_alloc_size = [](starpu_data_handle_t handle) {
     return Shape(starpu_data_get_interface_on_node(handle, STARPU_MAIN_RAM)).allocsize;

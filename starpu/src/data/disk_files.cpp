@@ -104,7 +104,7 @@ int write_all(void* base, void* object, void* memory, size_t size) {
   return truncate(path(object).c_str(), static_cast<off_t>(size)) == 0 ? 0 : -errno;
 }
 
-constexpr starpu_disk_ops files() {
+constexpr starpu_disk_ops files() noexcept {
   starpu_disk_ops ops{};
   ops.plug = plug;
   ops.unplug = unplug;

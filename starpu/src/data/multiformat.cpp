@@ -53,7 +53,7 @@ struct Multiformat : Arrays<Formats> {
   }
 };
 
-constinit starpu_data_interface_ops operations = [] {
+constinit starpu_data_interface_ops operations = []() noexcept {
   starpu_data_interface_ops ops = operations_of<Multiformat>(STARPU_MULTIFORMAT_INTERFACE_ID,
                                                              sizeof(starpu_multiformat_interface),
                                                              "STARPU_MULTIFORMAT_INTERFACE");

@@ -14,12 +14,16 @@ namespace plait::starpu {
 namespace {
 
 struct Table {
-  Table() { nodes[STARPU_MAIN_RAM].kind = STARPU_CPU_RAM; }
+  Table() noexcept { nodes[STARPU_MAIN_RAM].kind = STARPU_CPU_RAM; }
 
   std::array<MemoryNode, STARPU_MAXNODES> nodes;
   std::atomic<unsigned> count{1};
   std::mutex adding;
-} table;
+};
+
+// A program may exit while tasks run, so this is never destroyed.
+alignas(Table) std::array<std::byte, sizeof(Table)> room_for_table;
+Table& table = *new (room_for_table.data()) Table;
 
 void* launch_context(detail::Device& device) {
   static constexpr detail::DeviceEntry reveal{

@@ -65,7 +65,7 @@ void filter_rows(const char* call, starpu_data_interface_id kind, void* father, 
 }
 
 template <class Form>
-constexpr starpu_data_interface_ops sparse(starpu_data_interface_id id, const char* name) {
+constexpr starpu_data_interface_ops sparse(starpu_data_interface_id id, const char* name) noexcept {
   return operations_of<Arrays<Form>>(id, sizeof(typename Form::Interface), name);
 }
 
