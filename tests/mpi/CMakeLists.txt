@@ -1,11 +1,18 @@
-# In a build with MPI too, the linker takes this program's transport in place of the library's.
-plait_add_tests(plait-without-mpi-tests
-  SOURCES without_mpi_test.cpp ${PROJECT_SOURCE_DIR}/src/mpi/absent.cpp
-  LIBRARIES plait::mpi)
+# In a build with MPI too, the linker takes this program's transport in place of the library's,
+# as long as that is an object file of its own.
+if(NOT CMAKE_UNITY_BUILD)
+  plait_add_tests(plait-without-mpi-tests
+    SOURCES without_mpi_test.cpp ${PROJECT_SOURCE_DIR}/src/mpi/absent.cpp
+    LIBRARIES plait::mpi)
+endif()
 
 if(NOT PLAIT_HAS_MPI)
   return()
 endif()
+
+# These tests have another main.
+set_source_files_properties(../support/main.cpp TARGET_DIRECTORY plait-test-support
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Starting ranks takes long, so each launch runs many tests.
 plait_add(EXECUTABLE plait-mpi-tests
