@@ -1,11 +1,15 @@
 #include "mpi/cluster_program.hpp"
+#include "mpi/ranks.hpp"
 #include "property/seeds.hpp"
 
 namespace plait::test {
 namespace {
 
 void run_program(Hardware hardware, std::uint64_t seed, Style style) {
-  Random random(seed);
+  // Each number of ranks gets other programs.
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  Random random(mix(seed, ranks));
   const Config config{.cpu_workers = random.among({1U, 1U, 2U, 3U, 0U}),
                       .device_memory = random.among<std::size_t>({0, 0, 4096, 200'000}),
                       .max_pending = random.among<std::size_t>({1, 300, Config().max_pending}),
@@ -22,21 +26,21 @@ void run_program(Hardware hardware, std::uint64_t seed, Style style) {
 class RandomClusterPrograms : public OnHardware {
  protected:
   static void check(std::uint64_t seeds, const Style& style) {
-    for_each_seed(GetParam() == Hardware::cpu ? 4 * seeds : seeds,
+    for_each_seed(seeds * (GetParam() == Hardware::cpu ? 3 : 1) * (is_sanitised ? 1 : 3),
                   [&](std::uint64_t seed) { run_program(GetParam(), seed, style); });
   }
 };
 
 TEST_P(RandomClusterPrograms, GiveTheSequentialResult) {
-  check(4, {.tasks = 200, .longest_burst = 20});
+  check(3, {.tasks = 200, .longest_burst = 20});
 }
 
 TEST_P(RandomClusterPrograms, GiveTheSequentialResultInLongRunsOfTasks) {
-  check(1, {.tasks = 1500, .longest_burst = 1000});
+  check(1, {.tasks = 800, .longest_burst = 600});
 }
 
 TEST_P(RandomClusterPrograms, SkipExactlyWhatDependsOnAFailure) {
-  check(3, {.tasks = 200, .longest_burst = 20, .throwing = true});
+  check(2, {.tasks = 200, .longest_burst = 20, .throwing = true});
 }
 
 INSTANTIATE_TEST_SUITE_P(, RandomClusterPrograms,

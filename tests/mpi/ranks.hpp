@@ -12,6 +12,12 @@
 
 namespace plait::test {
 
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+inline constexpr bool is_sanitised = true;
+#else
+inline constexpr bool is_sanitised = false;
+#endif
+
 /// Words in a value that is offered, and that the cache counts.
 inline constexpr std::size_t large = 4096;
 

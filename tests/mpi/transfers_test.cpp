@@ -180,9 +180,7 @@ TEST(Layouts, ThatAreConstTravelFromTheOneRankThatRegistersThem) {
 }
 
 TEST(Messages, MayHaveMoreThan2GiB) {
-#if defined(__SANITIZE_THREAD__)
-  GTEST_SKIP() << "ThreadSanitizer would need several times that memory";
-#endif
+  if (is_sanitised) GTEST_SKIP() << "a sanitizer would need much more memory and time";
   Ranks bed;
   constexpr std::size_t size = (std::size_t{1} << 28) + 12345;
   constexpr std::size_t stride = 1'000'003;
