@@ -10,6 +10,10 @@ if(PLAIT_MPI)
   endif()
 endif()
 
+if(PLAIT_TESTS AND PLAIT_HAS_MPI AND PLAIT_SANITIZE MATCHES address)
+  target_sources(MPI::MPI_CXX INTERFACE ${PROJECT_SOURCE_DIR}/tests/support/keep_loaded.cpp)
+endif()
+
 # plait_add_mpi_test(name ranks command...)
 function(plait_add_mpi_test name ranks)
   if(PLAIT_TESTS AND PLAIT_HAS_MPI)

@@ -2,17 +2,21 @@
 # user's cache. A script does it, since tests that are discovered at run time exist only then.
 # CMake can make a variable empty only if it has a value.
 set(test_environment ${PROJECT_BINARY_DIR}/test-environment.cmake)
-file(WRITE ${test_environment} [[
+file(CONFIGURE OUTPUT ${test_environment} @ONLY CONTENT [[
 set(ENV{PLAIT_MODEL_DIR} none)
 set(ENV{PLAIT_MODEL_DIR} "")
 # PoCL's threads outlive main, for which ThreadSanitizer would hold up each test for a second.
 set(ENV{TSAN_OPTIONS} "atexit_sleep_ms=0 $ENV{TSAN_OPTIONS}")
+set(support "@PROJECT_SOURCE_DIR@/tests/support")
+set(ENV{TSAN_OPTIONS} "suppressions='${support}/tsan.supp' $ENV{TSAN_OPTIONS}")
+set(ENV{LSAN_OPTIONS} "suppressions='${support}/lsan.supp' print_suppressions=0 $ENV{LSAN_OPTIONS}")
 # Open MPI stays on this machine, with more ranks than cores, and as root in a container.
 set(ENV{OMPI_MCA_pml} ob1)
 set(ENV{OMPI_MCA_btl} self,vader)
 set(ENV{OMPI_MCA_oob_tcp_if_include} lo)
 set(ENV{OMPI_MCA_rmaps_base_oversubscribe} 1)
 set(ENV{OMPI_MCA_hwloc_base_binding_policy} none)
+set(ENV{OMPI_MCA_odls_base_sigkill_timeout} 0)
 set(ENV{OMPI_ALLOW_RUN_AS_ROOT} 1)
 set(ENV{OMPI_ALLOW_RUN_AS_ROOT_CONFIRM} 1)
 ]])

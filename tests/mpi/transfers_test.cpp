@@ -39,8 +39,8 @@ struct plait::Layout<plait::test::Chain> {
     std::ranges::copy(*chain.items, static_cast<int*>(memory));
   }
   static void unpack(const void* memory, std::size_t bytes, Const chain) {
-    const auto* first = static_cast<const int*>(memory);
-    chain.items->assign(first, first + bytes / sizeof(int));
+    const std::span items(static_cast<const int*>(memory), bytes / sizeof(int));
+    chain.items->assign(items.begin(), items.end());
   }
 };
 
