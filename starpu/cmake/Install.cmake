@@ -11,7 +11,8 @@ if(PLAIT_HAS_CUDA)
   list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE pc_cflags)
   list(JOIN pc_cflags " " pc_cflags)
   string(APPEND pc_libs " -L${CUDAToolkit_LIBRARY_DIR} -Wl,-rpath,${CUDAToolkit_LIBRARY_DIR}"
-                        " -Wl,--push-state,--as-needed -lcudart -lcublas -Wl,--pop-state")
+                        " -Wl,--push-state,--as-needed -lcudart -lcublas -lcublasLt"
+                        " -lcusolver -lcusparse -Wl,--pop-state")
 endif()
 if(PLAIT_HAS_OPENCL)
   string(APPEND pc_libs " ${PLAIT_OPENCL_LINK}")
