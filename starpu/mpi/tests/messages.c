@@ -36,7 +36,7 @@ ON_RANKS(Requests, AreNullOnceAWaitOrATestHasSeenThemEnd) {
   CHECK_OK(starpu_mpi_irecv(got, &receiving, previous(), 1, WORLD));
   CHECK_OK(starpu_mpi_test(&receiving, &has_ended, &status));
   CHECK(!has_ended && receiving != NULL);
-  MPI_Barrier(WORLD);
+  barrier();
   CHECK_OK(starpu_mpi_isend(number(rank), &sending, next(), 1, WORLD));
   CHECK_OK(starpu_mpi_wait(&sending, MPI_STATUS_IGNORE));
   for (; !has_ended; starpu_sleep(1e-4f))
@@ -61,7 +61,7 @@ ON_RANKS(Sends, ThatAreSynchronousWaitForTheReceive) {
     CHECK_OK(starpu_mpi_test(&requests[i], &has_ended, MPI_STATUS_IGNORE));
     CHECK(!has_ended);
   }
-  MPI_Barrier(WORLD);
+  barrier();
   starpu_data_handle_t heard;
   starpu_void_data_register(&heard);
   CHECK_OK(starpu_mpi_recv(heard, previous(), 2, WORLD, MPI_STATUS_IGNORE));
@@ -105,6 +105,7 @@ ON_RANKS(Messages, AreLeftOutOfAWaitForAllTasks) {
 }
 
 ON_RANKS(Messages, MoveWhileTheProgramIsBlockedInMpi) {
+  if (!MAY_CALL_MPI) return;
   starpu_data_handle_t value = number(rank);
   long answer = 0;
   if (rank == 0) {
@@ -177,6 +178,7 @@ ON_RANKS(Communicators, HaveRanksAndTagsOfTheirOwn) {
   CHECK_OK(starpu_mpi_barrier(reversed));
   if (!ON_PLAIT) return; /* StarPU listens on them until it stops. */
 
+  CHECK_OK(starpu_mpi_wait_for_all(WORLD));
   MPI_Comm_free(&copy);
   MPI_Comm_free(&reversed);
   MPI_Comm alone; /* MPI is likely to give it the handle of one of those. */
@@ -184,6 +186,7 @@ ON_RANKS(Communicators, HaveRanksAndTagsOfTheirOwn) {
   CHECK_OK(starpu_mpi_send(number(rank), 0, 4, alone));
   CHECK_OK(starpu_mpi_recv(got, 0, 4, alone, MPI_STATUS_IGNORE));
   CHECK_EQ(value_of(got), rank);
+  CHECK_OK(starpu_mpi_wait_for_all(WORLD));
   MPI_Comm_free(&alone);
 }
 

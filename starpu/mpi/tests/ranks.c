@@ -30,6 +30,8 @@ void start_ranks(void) {
   CHECK_OK(starpu_mpi_comm_size(WORLD, &ranks));
 }
 
+void barrier(void) { CHECK_OK(ON_PLAIT ? starpu_mpi_barrier(WORLD) : MPI_Barrier(WORLD)); }
+
 static starpu_data_handle_t variable(long value, int home) {
   CHECK(handle_count < (int)(sizeof values / sizeof *values));
   values[handle_count] = value;
@@ -80,8 +82,9 @@ struct starpu_codelet add = {.cpu_funcs = {add_up}, .nbuffers = STARPU_VARIABLE_
 TEST(Ranks, PassAllCases) {
   const char* const filter = getenv("CASE") != NULL ? getenv("CASE") : "";
   int level = 0;
-  MPI_Init_thread(NULL, NULL, ON_PLAIT ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE, &level);
-  CHECK_EQ(level, MPI_THREAD_MULTIPLE);
+  (MAY_CALL_MPI ? MPI_Init_thread : PMPI_Init_thread)(
+      NULL, NULL, ON_PLAIT ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE, &level);
+  CHECK(level == MPI_THREAD_MULTIPLE || !MAY_CALL_MPI);
   for (int i = 0; i < case_count; ++i) {
     if (strncmp(cases[i].name, filter, strlen(filter)) != 0) continue;
     start_ranks();

@@ -11,6 +11,17 @@
 
 extern int rank, ranks;
 
+/* Whether the program may call MPI while messages are under way. ThreadSanitizer cannot see how MPI
+ * orders its threads, so that build tests the other way, with MPI_THREAD_SERIALIZED. */
+#ifdef __SANITIZE_THREAD__
+#define MAY_CALL_MPI 0
+#else
+#define MAY_CALL_MPI 1
+#endif
+
+/* It waits for no message. */
+void barrier(void);
+
 void add_case(const char* name, void (*body)(void));
 
 #define ON_RANKS(family, behaviour)                                           \
