@@ -187,9 +187,10 @@ void Cluster::invalidate(Batch& batch, Node& node) {
 
 // Parts that outlive their whole may go on with their reductions.
 void Cluster::write_back(Batch& batch, Node& root) {
-  if (root.referenced_below != 1) return;
+  const bool parts_go_on = root.referenced_below != 1;
   for_each_sharing(root, [&](Sharing& sharing) {
-    if (sharing.is_reducing) sharing.planner->merge(batch, sharing, false);
+    if (sharing.is_reducing && !parts_go_on) sharing.planner->merge(batch, sharing, false);
+    if (parts_go_on) sharing.planner->discard_if_stale(batch, sharing);
   });
 }
 

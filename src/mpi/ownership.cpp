@@ -3,6 +3,7 @@
 
 #include "mpi/planner.hpp"
 #include "runtime/partitions.hpp"
+#include "runtime/submit.hpp"
 
 namespace plait::detail {
 namespace {
@@ -51,6 +52,14 @@ void Planner::dissolve(Sharing& sharing) {
 
 void Planner::vacate_unless(Batch& batch, Node& node, int owner) {
   if (owner != rank && value_of(node) != Value::none) post_.vacate(batch, node);
+}
+
+// In a reduction, the holders are the ranks with a partial result.
+void Planner::discard_if_stale(Batch& batch, Sharing& sharing) {
+  const bool is_in_use = sharing.is_reducing
+                             ? sharing.owner == rank || sharing.holders.find(rank) != nullptr
+                             : cache_.has(sharing, rank);
+  if (!is_in_use && !sharing.is_replicated) discard_value(batch, *sharing.node);
 }
 
 void Planner::dissolve_all(Batch& batch) {

@@ -61,6 +61,8 @@ class Planner {
   /// Ends the reduction, if any, that has a message with this id. A peer that awaits one has
   /// dropped its handle, or is waiting for all.
   void merge_on_request(Batch& batch, std::uint64_t id);
+  /// Before a part meets its siblings in their whole, to which it might pass on an old failure.
+  void discard_if_stale(Batch& batch, Sharing& sharing);
   void dissolve(Sharing& sharing);
   void dissolve_all(Batch& batch);
 

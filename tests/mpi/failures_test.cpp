@@ -94,6 +94,20 @@ TEST(Failures, LeaveNoTraceInACopyOnceTheValueIsGoodAgain) {
   EXPECT_EQ(ran_on == ran_on_cpu, bed.rank == 1);
 }
 
+TEST(Failures, InAStaleCopyDoNotSpreadWhenPartsOutliveTheirWhole) {
+  Ranks bed;
+  Values values(2);
+  Vector<Word> whole = bed.rt.data(std::span(values));
+  const auto parts = whole.split(2);
+  bed.world.distribute(parts, mpi::block_cyclic());
+  throw_into(bed, parts[1], update, bed.world.at(0));
+  bed.fill(cpu, parts[1], 1);
+  whole = {};
+  bed.add(cpu, parts[0], 5);
+  EXPECT_EQ(bed.values(parts[0]), Values{5});
+  EXPECT_TRUE(wait_throws(bed, {"'culprit'"}));
+}
+
 TEST(Failures, OfADeviceReachTheRanksThatNeedItsData) {
   Ranks bed({}, {.cpu_workers = 1}, Hardware::one_sim);
   const auto x = bed.filled(1, 0);
