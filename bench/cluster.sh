@@ -7,7 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../scripts/common.sh"
 
 size=${1:-16384}
 [[ $size =~ ^[0-9]+$ ]] || die "usage: bench/cluster.sh [CHOLESKY_SIZE]"
-for program in bench-cluster bench-cluster-starpu cholesky; do
+for program in bench-cluster bench-cluster-starpu{,-api} cholesky; do
   "$root/scripts/run" $program --help >/dev/null
 done
 
@@ -32,6 +32,8 @@ for ranks in 2 4; do
     STARPU_NCPU=$workers STARPU_WORKERS_NOBIND=1 on $ranks bench-cluster-starpu
   done)
   beside 'StarPU-MPI; target 5' "$ours" "$starpu"
+  beside "the same, through StarPU's API; target 4" \
+    "$(on $ranks bench-cluster-starpu-api --tasks 100000)" "$starpu"
   beside 'plain MPI; target 0.33 for 8 bytes, 0.9 for 16 MiB' "$ours" \
     "$(on $ranks bench-cluster --measure plain)"
   awk '/^bystander/ { printf "%-22s %12.1f %24s target under 30\n", $1, $2, "" }' <<<"$ours"
