@@ -174,6 +174,10 @@ void ClusterProgram::revisit(Family& family) {
 
 void ClusterProgram::retire(Family& family) {
   locate(family);
+  // Dropping the whole passes a failure on to the parts that outlive it, whose reductions across
+  // ranks end only later.
+  if (style_.throwing && family.state(family.whole()) != State::valid)
+    family.keep_to([](const Piece&) { return false; });
   homes_.erase(&family);
   Program::retire(family);
 }

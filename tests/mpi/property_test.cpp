@@ -9,7 +9,7 @@ void run_program(Hardware hardware, std::uint64_t seed, Style style) {
   // Each number of ranks gets other programs.
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  Random random(mix(seed, ranks));
+  Random random(mix(mix(seed, 0), ranks));
   const Config config{.cpu_workers = random.among({1U, 1U, 2U, 3U, 0U}),
                       .device_memory = random.among<std::size_t>({0, 0, 4096, 200'000}),
                       .max_pending = random.among<std::size_t>({1, 300, Config().max_pending}),
