@@ -20,6 +20,17 @@ void* address(Runs runs) { return reinterpret_cast<void*>(runs.base + runs.offse
 /// OpenCL wants a pitch that fits the runs even if there is only one.
 std::size_t pitch(Runs runs, std::size_t count) { return count == 1 ? 0 : runs.pitch; }
 
+/// PoCL 3 crashes in a copy between sub-buffers.
+Runs in_whole_buffer(Runs runs) {
+  cl_mem whole = nullptr;
+  std::size_t start = 0;
+  check(clGetMemObjectInfo(buffer(runs), CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem),
+                           static_cast<void*>(&whole), nullptr));
+  if (whole == nullptr) return runs;
+  check(clGetMemObjectInfo(buffer(runs), CL_MEM_OFFSET, sizeof start, &start, nullptr));
+  return {reinterpret_cast<std::uintptr_t>(whole), start + runs.offset, runs.pitch};
+}
+
 cl_command_queue launch_queue() {
   cl_command_queue queue = nullptr;
   starpu_opencl_get_current_queue(&queue);
@@ -60,6 +71,8 @@ class OpenClMedium final : public Medium {
     check(clFinish(queue_), "uploading");
   }
   void enqueue_copy(Runs from, Runs to, std::size_t bytes, std::size_t count) override {
+    from = in_whole_buffer(from);
+    to = in_whole_buffer(to);
     check(clEnqueueCopyBufferRect(launch_queue(), buffer(from), buffer(to),
                                   Triple{from.offset}.data(), Triple{to.offset}.data(),
                                   Triple{bytes, count, 1}.data(), pitch(from, count), 0,

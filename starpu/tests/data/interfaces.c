@@ -172,13 +172,13 @@ TEST(Packing, ClosesTheGapsOfAMatrix) {
 /* StarPU 1.3 cannot copy handles with such an interface. */
 #if ON_PLAIT
 
-static void fold_in_turns(int places) {
+static void fold_in_turns(int first, int second) {
   starpu_data_handle_t home = register_at(STARPU_MAIN_RAM), copy = register_at(-1);
   CHECK_OK(starpu_data_cpy(copy, home, 1, NULL, NULL));
   for (int i = 0; i < 6; ++i)
-    CHECK_OK(starpu_task_insert(&fold_on[i % places], STARPU_RW, copy, 0));
+    CHECK_OK(starpu_task_insert(&fold_on[i % 2 ? second : first], STARPU_RW, copy, 0));
   CHECK_OK(starpu_data_cpy(home, copy, 1, NULL, NULL));
-  CHECK_OK(starpu_task_insert(&fold_on[places - 1], STARPU_RW, home, 0));
+  CHECK_OK(starpu_task_insert(&fold_on[second], STARPU_RW, home, 0));
   starpu_data_unregister(copy);
   starpu_data_unregister(home);
   starpu_shutdown();
@@ -188,12 +188,12 @@ static void fold_in_turns(int places) {
 
 TEST(OwnInterface, IsAllocatedCopiedAndFreedByItsMethods) {
   start();
-  fold_in_turns(1);
+  fold_in_turns(0, 0);
 }
 
 TEST(OwnInterface, TravelsToADeviceByAnyToAny) {
   start_device();
-  fold_in_turns(2);
+  fold_in_turns(0, 1);
 }
 
 static int copy_pair_now(void* from, unsigned from_node, void* to, unsigned to_node) {
@@ -207,7 +207,12 @@ TEST(OwnInterface, TravelsToADeviceByMethodsForItsKind) {
                                                    .ram_to_opencl = copy_pair_now,
                                                    .opencl_to_ram = copy_pair_now};
   start_device();
-  fold_in_turns(2);
+  fold_in_turns(0, 1);
+}
+
+TEST(OwnInterface, IsCopiedWithinADevice) {
+  start_device_beside(0);
+  fold_in_turns(1, 1);
 }
 
 TEST(OwnInterface, HasPartsOnADevice) {
