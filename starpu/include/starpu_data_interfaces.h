@@ -160,7 +160,19 @@ int starpu_interface_copy4d(uintptr_t src, size_t src_offset, unsigned src_node,
 int starpu_interface_copynd(uintptr_t src, size_t src_offset, unsigned src_node, uintptr_t dst,
                             size_t dst_offset, unsigned dst_node, size_t elemsize, size_t ndim,
                             uint32_t* nn, uint32_t* ldn_src, uint32_t* ldn_dst, void* async_data);
+
+/* These only mark a trace, of which there is none. */
 void starpu_interface_data_copy(unsigned src_node, unsigned dst_node, size_t size);
+void starpu_interface_start_driver_copy_async(unsigned src_node, unsigned dst_node, double* start);
+void starpu_interface_end_driver_copy_async(unsigned src_node, unsigned dst_node, double start);
+
+/* Main memory maps only to itself. Any other pair of nodes gives -EIO. */
+uintptr_t starpu_interface_map(uintptr_t src, size_t src_offset, unsigned src_node,
+                               unsigned dst_node, size_t size, int* ret);
+int starpu_interface_unmap(uintptr_t src, size_t src_offset, unsigned src_node, uintptr_t dst,
+                           unsigned dst_node, size_t size);
+int starpu_interface_update_map(uintptr_t src, size_t src_offset, unsigned src_node, uintptr_t dst,
+                                size_t dst_offset, unsigned dst_node, size_t size);
 
 #define PLAIT_STARPU_FIELD(kind, interface, field) \
   (((struct starpu_##kind##_interface*)(interface))->field)

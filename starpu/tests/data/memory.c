@@ -167,6 +167,17 @@ TEST(Disks, AreRefusedWhereNoFileCanBeMade) {
   starpu_shutdown();
 }
 
+TEST(Memory, MapsOnlyToItself) {
+  start();
+  const unsigned disk = add_disk();
+  int status;
+  CHECK_EQ(starpu_interface_map(64, 8, 0, 0, 4, &status), 72);
+  CHECK_OK(status);
+  CHECK_EQ(starpu_interface_map(64, 8, 0, disk, 4, &status), 0);
+  CHECK_EQ(status, -EIO);
+  end_with_empty_disk();
+}
+
 TEST_ABORTS(Memory, NodesAreChecked, "there is no memory node 5 among the 1") {
   start();
   starpu_data_prefetch_on_node(vector_at(NULL, 1), 5, 1);
