@@ -35,7 +35,7 @@ void init(Collection* all) {
   all->nworkers = 0;
 }
 
-constexpr Collection collection_of(starpu_worker_collection_type type) {
+constexpr Collection collection_of(starpu_worker_collection_type type) noexcept {
   return {.workerids = nullptr,
           .nworkers = 0,
           .type = type,

@@ -58,7 +58,7 @@ constinit starpu_sched_policy policies[] = {
     {"modular-prandom-prio", in_parallel},
 };
 
-constinit auto listed = [] {
+constinit auto listed = []() noexcept {
   std::array<starpu_sched_policy*, std::size(policies) + 1> pointers{};
   for (std::size_t i = 0; i < std::size(policies); ++i) pointers[i] = &policies[i];
   return pointers;
@@ -72,7 +72,7 @@ starpu_sched_policy* find_policy(const char* name) {
 }
 
 std::size_t choose_at_random(const ReadyTask& /*task*/, std::span<const Candidate> candidates) {
-  thread_local std::minstd_rand random;
+  thread_local std::minstd_rand random(std::random_device{}());
   return random() % candidates.size();
 }
 

@@ -16,10 +16,11 @@ void adopt_single(starpu_cpu_func_t single, starpu_cpu_func_t& first) {
 
 void do_nothing(void** /*buffers*/, void* /*argument*/) {}
 
-const Enlisted codelet_family{{.stage = Lifecycle::Stage::tasks, .start = [](State& /*state*/) {
-                                 counts_runs =
-                                     number_from("STARPU_CODELET_PROFILING").value_or(0) != 0;
-                               }}};
+void read_whether_to_count(State& /*state*/) {
+  counts_runs = number_from("STARPU_CODELET_PROFILING").value_or(0) != 0;
+}
+
+const Enlisted codelet_family{{.stage = Lifecycle::Stage::tasks, .start = read_whether_to_count}};
 
 }  // namespace
 
@@ -56,7 +57,7 @@ std::string describe(const starpu_codelet* cl) {
 
 using namespace plait::starpu;
 
-constinit starpu_codelet starpu_codelet_nop = [] {
+constinit starpu_codelet starpu_codelet_nop = []() noexcept {
   starpu_codelet cl{};
   cl.cpu_funcs[0] = cl.cuda_funcs[0] = cl.opencl_funcs[0] = do_nothing;
   return cl;

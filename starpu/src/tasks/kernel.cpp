@@ -129,7 +129,7 @@ void require_run(void* closure) {
 }
 
 template <std::size_t Row>
-constexpr std::array<detail::TaskType, 8> types_of_row() {
+constexpr std::array<detail::TaskType, 8> types_of_row() noexcept {
   constexpr bool has_job = Row == value_rooms.size();
   constexpr std::size_t size = sizeof(Closure) + value_rooms[has_job ? 0 : Row];
   std::array<detail::TaskType, 8> types;

@@ -15,7 +15,7 @@ void forget(void** /*buffers*/, void* transaction) {
   delete static_cast<starpu_transaction*>(transaction);
 }
 
-constexpr starpu_codelet codelet_of(starpu_cpu_func_t function) {
+constexpr starpu_codelet codelet_of(starpu_cpu_func_t function) noexcept {
   starpu_codelet cl{};
   cl.cpu_funcs[0] = function;
   cl.nbuffers = 1;

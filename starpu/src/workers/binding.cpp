@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
@@ -12,6 +13,8 @@
 
 namespace plait::starpu {
 namespace {
+
+constexpr int most_cpus = sizeof(detail::CpuMask) * CHAR_BIT;
 
 struct Binding {
   detail::CpuMask at_start{};
@@ -40,10 +43,12 @@ std::vector<int> ids_from(const char* variable) {
   for (std::string word; words >> word;) {
     int first = 0;
     int last = 0;
-    char rest = 0;
-    const int fields = std::sscanf(word.c_str(), "%5d-%5d%c", &first, &last, &rest);
-    if (fields == 1) last = first;
-    if ((fields != 1 && fields != 2) || first < 0 || last < first)
+    const char* const end = word.data() + word.size();
+    auto read = std::from_chars(word.data(), end, first);
+    last = first;
+    if (read.ec == std::errc() && read.ptr != end && *read.ptr == '-')
+      read = std::from_chars(read.ptr + 1, end, last);
+    if (read.ec != std::errc() || read.ptr != end || first < 0 || last < first || last >= most_cpus)
       misuse(variable, "'" + word + "' is no CPU and no range of CPUs");
     while (first <= last) ids.push_back(first++);
   }
@@ -59,7 +64,7 @@ void start(State& state) {
   Binding& own = binding();
   own.at_start = detail::allowed_cpus();
   own.cpus.clear();
-  for (int cpu = 0; cpu < static_cast<int>(sizeof own.at_start * CHAR_BIT); ++cpu)
+  for (int cpu = 0; cpu < most_cpus; ++cpu)
     if (CPU_ISSET_S(cpu, sizeof own.at_start, own.at_start.data())) own.cpus.push_back(cpu);
 
   std::vector<int> chosen = ids_from("STARPU_WORKERS_CPUID");

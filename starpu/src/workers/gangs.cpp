@@ -31,8 +31,9 @@ Combined& combined() {
   return all;
 }
 
-const Enlisted gangs_family{
-    {.stage = Lifecycle::Stage::tasks, .stop = [](State& /*state*/) { combined().gangs.clear(); }}};
+void disband(State& /*state*/) { combined().gangs.clear(); }
+
+const Enlisted gangs_family{{.stage = Lifecycle::Stage::tasks, .stop = disband}};
 
 /// Holds threads up until a number of arrivals.
 class Countdown {

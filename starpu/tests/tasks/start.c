@@ -180,7 +180,7 @@ static void expect_first_cpu(void* argument) {
 }
 
 TEST(Workers, AreBoundWhereTheEnvironmentSays) {
-  setenv("STARPU_WORKERS_CPUID", "0", 1);
+  setenv("STARPU_WORKERS_CPUID", "0-0, 0", 1);
   start();
   starpu_execute_on_each_worker(expect_first_cpu, NULL, STARPU_CPU);
   starpu_shutdown();
@@ -209,6 +209,11 @@ TEST_ABORTS(Watchdog, EndsAProgramWhoseTasksAreStuck, "none has ended") {
 
 TEST_ABORTS(Start, NamesAVariableThatIsNoNumber, "STARPU_NCPU: 'many'") {
   setenv("STARPU_NCPU", "many", 1);
+  start();
+}
+
+TEST_ABORTS(Start, NamesAListOfCpusThatIsNone, "'1x' is no CPU") {
+  setenv("STARPU_WORKERS_CPUID", "0 1x", 1);
   start();
 }
 
