@@ -1,7 +1,6 @@
 #include "cache.hpp"
 
 #include <mutex>
-#include <unordered_set>
 #include <utility>
 
 #include "base/environment.hpp"
@@ -16,14 +15,14 @@ constexpr std::size_t least_freed = 4096;
 
 std::mutex listed_mutex;
 /// All that have travelled since the cache was last emptied.
-std::unordered_set<starpu_data_handle_t> listed;
+Handles listed;
 
 /// Only a rank that has received a handle has a copy, unless it has been made the owner since.
 void empty_cache(int rank, bool drops_copies) {
   std::unique_lock lock(listed_mutex);
   const auto handles = std::exchange(listed, {});
   lock.unlock();
-  for (auto* const handle : handles) {
+  for (const auto& [number, handle] : handles) {
     Record& record = record_of("starpu_mpi_cache_flush_all_data", handle);
     record.is_listed = false;
     forget_sends(record);
@@ -46,14 +45,14 @@ void stop_cache() { empty_cache(nobody, false); }
 
 void add_to_cache(starpu_data_handle_t handle, Record& record) {
   const std::lock_guard lock(listed_mutex);
-  listed.insert(handle);
+  listed.emplace(record.number, handle);
   record.is_listed = true;
 }
 
-void forget_in_cache(starpu_data_handle_t handle, Record& record) {
+void forget_in_cache(const Record& record) {
   if (!record.is_listed) return;
   const std::lock_guard lock(listed_mutex);
-  listed.erase(handle);
+  listed.erase(record.number);
 }
 
 // With an init codelet, a correct program can tell whether the value is gone.

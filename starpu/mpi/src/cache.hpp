@@ -13,7 +13,7 @@ void start_cache();
 void stop_cache();
 
 void add_to_cache(starpu_data_handle_t handle, Record& record);
-void forget_in_cache(starpu_data_handle_t handle, Record& record);
+void forget_in_cache(const Record& record);
 
 /// Discards this rank's copy of another's value.
 void drop_copy(starpu_data_handle_t handle, Record& record);

@@ -17,16 +17,19 @@ detail::Courier* courier = nullptr;
 bool owns_mpi = false;
 bool owns_runtime = false;
 
-const Enlisted family{
-    {.stage = Lifecycle::Stage::tasks,
-     .configure = [](const starpu_conf&, Config&) { delete std::exchange(courier, nullptr); },
-     .start = [](State& state) { running = &state; },
-     .stop =
-         [](State& /*state*/) {
-           if (opened != nullptr) misuse("starpu_shutdown", "starpu_mpi_shutdown must come first");
-           if (courier != nullptr) courier->stop();
-           running = nullptr;
-         }}};
+void free_courier(const starpu_conf& /*conf*/, Config& /*config*/) {
+  delete std::exchange(courier, nullptr);
+}
+
+void note_start(State& state) { running = &state; }
+
+void note_stop(State& /*state*/) {
+  if (opened != nullptr) misuse("starpu_shutdown", "starpu_mpi_shutdown must come first");
+  if (courier != nullptr) courier->stop();
+  running = nullptr;
+}
+
+const Enlisted mpi_family{{Lifecycle::Stage::tasks, free_courier, note_start, note_stop}};
 
 /// A message that starts or ends during this counts as a task, so the result is never too low.
 std::uint64_t unfinished_tasks(const State& state) {

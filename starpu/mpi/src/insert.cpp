@@ -120,6 +120,19 @@ inline void Step::return_outputs() const {
   }
 }
 
+/// Leaves the list as it is, since the program may give it again.
+template <class Act>
+int if_placed(const char* call, MPI_Comm comm, starpu_codelet* cl, va_list list, Act act) {
+  va_list copy;
+  va_copy(copy, list);
+  Draft draft(call, cl, copy);
+  va_end(copy);
+  Step step{call, group_of(call, comm), draft.accesses(), draft.priority};
+  if (!step.place(draft)) return -EINVAL;
+  act(step, draft);
+  return 0;
+}
+
 int submit_with_hook(Draft& draft, void (*hook)(starpu_task*)) {
   starpu_task* const task = draft.build();
   if (task == nullptr) return -EINVAL;
@@ -159,27 +172,17 @@ int starpu_mpi_task_insert(MPI_Comm comm, starpu_codelet* cl, ...) {
                                                                     starpu_codelet* cl, ...);
 
 starpu_task* starpu_mpi_task_build_v(MPI_Comm comm, starpu_codelet* cl, va_list list) {
-  const char* const call = "starpu_mpi_task_build";
-  va_list copy;  // The program may give its list to starpu_mpi_task_post_build_v next.
-  va_copy(copy, list);
-  Draft draft(call, cl, copy);
-  va_end(copy);
-  Step step{call, group_of(call, comm), draft.accesses(), draft.priority};
-  if (!step.place(draft)) return nullptr;
-  step.bring_inputs();
-  return step.runs_here() ? draft.build() : nullptr;
+  starpu_task* task = nullptr;
+  if_placed("starpu_mpi_task_build", comm, cl, list, [&](const Step& step, Draft& draft) {
+    step.bring_inputs();
+    if (step.runs_here()) task = draft.build();
+  });
+  return task;
 }
 
 int starpu_mpi_task_post_build_v(MPI_Comm comm, starpu_codelet* cl, va_list list) {
-  const char* const call = "starpu_mpi_task_post_build";
-  va_list copy;
-  va_copy(copy, list);
-  Draft draft(call, cl, copy);
-  va_end(copy);
-  Step step{call, group_of(call, comm), draft.accesses(), draft.priority};
-  if (!step.place(draft)) return -EINVAL;
-  step.return_outputs();
-  return 0;
+  return if_placed("starpu_mpi_task_post_build", comm, cl, list,
+                   [](const Step& step, Draft& /*draft*/) { step.return_outputs(); });
 }
 
 starpu_task* starpu_mpi_task_build(MPI_Comm comm, starpu_codelet* cl, ...) {

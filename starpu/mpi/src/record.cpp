@@ -13,6 +13,7 @@
 namespace plait::starpu::mpi {
 namespace {
 
+std::atomic<std::uint64_t> records_made{0};
 std::mutex tags_mutex;
 std::unordered_set<starpu_mpi_tag_t> tags_in_use;
 
@@ -29,7 +30,7 @@ void on_unregister(starpu_data_handle_t handle) {
   const char* const call = "starpu_data_unregister";
   merge_if_open(call, handle);
   Record& record = record_of(call, handle);
-  forget_in_cache(handle, record);
+  forget_in_cache(record);
   set_tag(call, record, no_tag);
   handle->on_unregister = nullptr;
   delete static_cast<Record*>(std::exchange(handle->extension, nullptr));
@@ -53,7 +54,7 @@ void starpu_mpi_data_register_comm(starpu_data_handle_t handle, starpu_mpi_tag_t
   session(call);
   if (rank < STARPU_MPI_PER_NODE) misuse(call, "there is no rank " + std::to_string(rank));
   if (datum(call, handle).extension == nullptr) {
-    handle->extension = new Record(starpu_mpi_world_size());
+    handle->extension = new Record(starpu_mpi_world_size(), ++records_made);
     handle->on_unregister = on_unregister;
   }
   Record& record = record_of(call, handle);

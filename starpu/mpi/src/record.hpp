@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "data/access.hpp"
@@ -16,7 +17,7 @@ inline constexpr starpu_mpi_tag_t no_tag = -1;
 
 /// What this rank knows of a handle among the ranks. Several threads may insert tasks that read it.
 struct Record {
-  explicit Record(int ranks) : sent((ranks + 63) / 64) {}
+  Record(int ranks, std::uint64_t serial) : sent((ranks + 63) / 64), number(serial) {}
 
   int owner = nobody;
   std::atomic<bool> is_received{false};  ///< This rank has a copy of the owner's value.
@@ -27,7 +28,11 @@ struct Record {
   starpu_mpi_tag_t tag = no_tag;
   std::vector<std::atomic<std::uint64_t>> sent;  ///< A bit for each rank that has a copy.
   std::vector<char> contributors;                ///< By rank, to that reduction.
+  const std::uint64_t number;
 };
+
+/// By the numbers of their records, so that each run goes through them in the same order.
+using Handles = std::map<std::uint64_t, starpu_data_handle_t>;
 
 [[noreturn]] void refuse_handle(const char* call, starpu_data_handle_t handle, const char* lacks);
 

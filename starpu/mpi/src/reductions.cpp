@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <mutex>
-#include <unordered_set>
 #include <utility>
 
 #include "base/environment.hpp"
@@ -18,13 +17,13 @@ namespace {
 constexpr int flat = 0;
 
 std::mutex reductions_mutex;  ///< Guards this and the records' contributors.
-std::unordered_set<starpu_data_handle_t> open_reductions;
+Handles open_reductions;
 
 /// Ends the reduction in the record. Returns its ranks, the owner first, or none.
-std::vector<int> take_members(starpu_data_handle_t handle, Record& record) {
+std::vector<int> take_members(Record& record) {
   const std::lock_guard lock(reductions_mutex);
   if (record.reduced_in.exchange(nullptr) == nullptr) return {};
-  open_reductions.erase(handle);
+  open_reductions.erase(record.number);
   std::vector<int> members{record.owner};
   for (int rank = 0; const char takes_part : std::exchange(record.contributors, {})) {
     if (takes_part != 0 && rank != record.owner) members.push_back(rank);
@@ -54,7 +53,7 @@ void merge_from(const char* call, const Group& group, Order order) {
 void merge(const char* call, const Group& group, starpu_data_handle_t handle, int priority,
            int arity) {
   Record& record = record_of(call, handle);
-  const std::vector<int> members = take_members(handle, record);
+  const std::vector<int> members = take_members(record);
   const std::size_t count = members.size();
   const auto own =
       static_cast<std::size_t>(std::ranges::find(members, group.rank) - members.begin());
@@ -95,7 +94,7 @@ void note_contribution(const char* call, const Group& group, starpu_data_handle_
   const std::lock_guard lock(reductions_mutex);
   const Group* const before = record.reduced_in.exchange(&group);
   if (before == nullptr) {
-    open_reductions.insert(handle);
+    open_reductions.emplace(record.number, handle);
     record.contributors.assign(group.on_wire.size(), 0);
   } else if (before->on_wire != group.on_wire) {
     misuse(call, "a reduction is open on the same handle in another communicator");
@@ -115,7 +114,7 @@ void merge_all(const char* call) {
   std::unique_lock lock(reductions_mutex);
   const auto handles = open_reductions;
   lock.unlock();
-  for (auto* const handle : handles) merge_if_open(call, handle);
+  for (const auto& [number, handle] : handles) merge_if_open(call, handle);
 }
 
 }  // namespace plait::starpu::mpi

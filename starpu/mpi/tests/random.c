@@ -118,6 +118,6 @@ static void run_program(int seed) {
 
 ON_RANKS(RandomPrograms, GiveWhatOneThreadWould) {
   const char* const given = getenv("PLAIT_TEST_SEEDS");
-  const int seeds = given != NULL ? atoi(given) : 12;
+  const int seeds = given != NULL ? (int)strtol(given, NULL, 10) : 12;
   for (int seed = 1; seed <= seeds; ++seed) run_program(seed);
 }
