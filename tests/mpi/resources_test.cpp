@@ -189,6 +189,7 @@ TEST(Memory, StaysFlatSinceAProducerCannotOutrunItsConsumer) {
 }
 
 TEST(Cores, RestWhileASlowRankHasNothingToSend) {
+  if (heap_bytes() == 0) GTEST_SKIP() << "a sanitizer multiplies the cost of each look";
   Ranks bed;
   const auto x = bed.filled(0, 0, large);
   bed.rt.wait();
