@@ -16,7 +16,7 @@ using opencl::check;
 using Triple = std::array<std::size_t, 3>;
 
 cl_mem buffer(Runs runs) { return reinterpret_cast<cl_mem>(runs.base); }
-void* address(Runs runs) { return reinterpret_cast<void*>(runs.base + runs.offset); }
+void* host_address(Runs runs) { return reinterpret_cast<void*>(runs.base + runs.offset); }
 /// OpenCL wants a pitch that fits the runs even if there is only one.
 std::size_t pitch(Runs runs, std::size_t count) { return count == 1 ? 0 : runs.pitch; }
 
@@ -59,14 +59,14 @@ class OpenClMedium final : public Medium {
     check(
         clEnqueueReadBufferRect(queue_, buffer(from), CL_TRUE, Triple{from.offset}.data(),
                                 Triple{}.data(), Triple{bytes, count, 1}.data(), pitch(from, count),
-                                0, pitch(host, count), 0, address(host), 0, nullptr, nullptr),
+                                0, pitch(host, count), 0, host_address(host), 0, nullptr, nullptr),
         "downloading");
   }
   void write(Runs host, Runs to, std::size_t bytes, std::size_t count) override {
     check(
         clEnqueueWriteBufferRect(queue_, buffer(to), CL_FALSE, Triple{to.offset}.data(),
                                  Triple{}.data(), Triple{bytes, count, 1}.data(), pitch(to, count),
-                                 0, pitch(host, count), 0, address(host), 0, nullptr, nullptr),
+                                 0, pitch(host, count), 0, host_address(host), 0, nullptr, nullptr),
         "uploading");
     check(clFinish(queue_), "uploading");
   }
