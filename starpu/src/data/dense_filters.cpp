@@ -9,6 +9,8 @@ using namespace plait::starpu;
 
 namespace {
 
+using Operations = starpu_data_interface_ops*;
+
 /// One call of a filter. The shape starts as the father's and ends as the child's.
 class Cut {
  public:
@@ -132,10 +134,10 @@ void starpu_filter_nparts_compute_chunk_size_and_offset(unsigned n, unsigned npa
     Cut cut(__func__, ids::kind, father, *f, id, nparts);                              \
     cut.how.into(ids::child_kind, child);                                              \
   }
-#define CHILD_OPS(kind, verb, child_kind)                                                      \
-  auto starpu_##kind##_filter_##verb##_##child_kind##_child_ops(starpu_data_filter*, unsigned) \
-      ->starpu_data_interface_ops* {                                                           \
-    return &starpu_interface_##child_kind##_ops;                                               \
+#define CHILD_OPS(kind, verb, child_kind)                                                  \
+  Operations starpu_##kind##_filter_##verb##_##child_kind##_child_ops(starpu_data_filter*, \
+                                                                      unsigned) {          \
+    return &starpu_interface_##child_kind##_ops;                                           \
   }
 #define BLOCKS(kind, name, dimension)         \
   FILTER(kind, name, evenly(dimension), kind) \

@@ -53,7 +53,7 @@ struct Multiformat : Arrays<Formats> {
   }
 };
 
-constinit starpu_data_interface_ops operations = []() noexcept {
+constexpr starpu_data_interface_ops multiformat_operations() noexcept {
   starpu_data_interface_ops ops = operations_of<Multiformat>(STARPU_MULTIFORMAT_INTERFACE_ID,
                                                              sizeof(starpu_multiformat_interface),
                                                              "STARPU_MULTIFORMAT_INTERFACE");
@@ -61,7 +61,8 @@ constinit starpu_data_interface_ops operations = []() noexcept {
   ops.is_multiformat = 1;
   ops.get_mf_ops = [](void* interface) { return Multiformat::as(interface).ops; };
   return ops;
-}();
+}
+constinit starpu_data_interface_ops operations = multiformat_operations();
 
 }  // namespace
 

@@ -143,7 +143,7 @@ TEST(OwnInterface, GetsPrivateCopiesForAReduction) {
   starpu_data_handle_t x = register_at(STARPU_MAIN_RAM);
   starpu_data_set_reduction_methods(x, &add, &clear);
   for (int i = 0; i < 100; ++i)
-    CHECK_OK(starpu_task_insert(&count, STARPU_REDUX, x, STARPU_CL_ARGS_NFREE, &x, sizeof x, 0));
+    CHECK_OK(starpu_task_insert(&count, STARPU_REDUX, x, STARPU_VALUE, &i, sizeof i, 0));
   starpu_data_unregister(x);
   starpu_shutdown();
   CHECK_EQ(firsts[3], 104);
