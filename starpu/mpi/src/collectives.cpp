@@ -28,9 +28,9 @@ int bring(const char* call, MPI_Comm comm, Handle handle, int to, bool waits,
   const Group& group = group_of(call, comm);
   group.check(call, to);
   const int owner = owner_of(call, group, handle);
+  merge_if_open(call, handle);
   if (owner == to || owner == STARPU_MPI_PER_NODE) return 0;
   Record& record = record_of(call, handle);
-  if (group.rank == to && !is_caching) record.is_stale = true;
   if (group.rank == to && needs_receive(handle, record))
     finish(call, group, {Way::receive, handle, owner, tag_of(call, handle)}, waits,
            std::move(callback));
@@ -49,6 +49,8 @@ int exchange_with_root(const char* call, MPI_Comm comm, std::span<Handle> handle
   for (auto* const handle : handles) {
     if (handle == nullptr) continue;
     const int owner = owner_of(call, group, handle);
+    merge_if_open(call, handle);
+    if (is_root && root_sends) record_of(call, handle).is_stale = true;
     if (owner != root && (is_root || owner == group.rank))
       orders.push_back({is_root == root_sends ? Way::send : Way::receive, handle,
                         is_root ? owner : root, tag_of(call, handle)});
@@ -77,7 +79,6 @@ void starpu_mpi_get_data_on_all_nodes_detached(MPI_Comm comm, Handle handle) {
 void starpu_mpi_data_migrate(MPI_Comm comm, Handle handle, int new_rank) {
   Record& record = record_of(__func__, handle);
   if (record.owner == new_rank) return;
-  merge_if_open(__func__, handle);
   bring(__func__, comm, handle, new_rank, false);
   const Group& group = group_of(__func__, comm);
   if (std::exchange(record.owner, new_rank) == group.rank) record.is_stale = true;
@@ -96,6 +97,8 @@ int starpu_mpi_data_cpy_priority(Handle dst_handle, Handle src_handle, MPI_Comm 
   const int to = owner_of(call, group, dst_handle);
   const auto has = [&](int owner) { return owner == group.rank || owner == STARPU_MPI_PER_NODE; };
   const bool waits = asynchronous == 0;
+  merge_if_open(call, src_handle);
+  merge_if_open(call, dst_handle);
   flush(call, group, dst_handle);
   if (has(from) && to != from && from != STARPU_MPI_PER_NODE)
     for (int rank = 0; rank < group.size(); ++rank)

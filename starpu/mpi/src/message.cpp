@@ -6,7 +6,9 @@
 
 #include "codec.hpp"
 #include "data/multiformat.hpp"
+#include "data/residence.hpp"
 #include "data/uses.hpp"
+#include "record.hpp"
 #include "runtime/submit.hpp"
 #include "session.hpp"
 
@@ -56,7 +58,7 @@ void add(const char* call, Message& message, Use use, const Order& order) {
                         .flags = detail::external,
                         .priority = order.priority};
   if (message.request != nullptr) spec.flags |= detail::attended;
-  // This has it started here if it is ready, so that messages with one tag keep their order.
+  // This has it started here if it is ready, since the program may be about to wait for it.
   if (order.purpose != Purpose::task) spec.flags |= detail::prioritised;
 
   detail::Core& core = opened->core;
@@ -65,7 +67,10 @@ void add(const char* call, Message& message, Use use, const Order& order) {
     detail::Batch batch(core);
     const bool is_quick = detail::are_quick(spec.uses);
     if (!is_quick) spec.flags |= prepare_uses(batch, {&use, 1}, [] { return "the message"; });
-    check_room = core.throttle.is_due((is_quick ? batch.add_raw(spec) : batch.add(spec)).ref());
+    detail::TaskRef& last = opened->lines.last_of(core.executor.pool, message);
+    spec.behind = {&last, 1};
+    last = (is_quick ? batch.add_raw(spec) : batch.add(spec)).ref();
+    check_room = core.throttle.is_due(last);
     if (!is_quick) update_quick_modes(*use.node);
     detail::bump(session(call).traffic.posted);
   }
@@ -108,10 +113,14 @@ void post(const char* call, const Group& group, const Order& order, Request* req
     request->peer = order.peer;
     request->tag = order.tag;
   }
+  if (!message.sends && data.extension != nullptr)
+    record_of(call, &data).is_stale.store(true, std::memory_order_relaxed);
   guarded(call, [&] {
-    const bool needs_care = data.has(mirrored);
+    // The message's callback may unregister the handle.
+    const bool mirrors = !message.sends && data.has(mirrored);
+    const auto counted = mirrors ? detail::share(*data.node) : detail::Handle();
     add(call, message, use_for(call, data, order), order);
-    if (needs_care) follow_up();
+    if (mirrors) write_through(data);
   });
 }
 

@@ -18,7 +18,7 @@ enum class Way : std::uint8_t { receive, send, send_synchronously };
 /// Why there is a message.
 enum class Purpose : std::uint8_t {
   by_hand,
-  task,       ///< Its tag is that of its handle, whose accesses order all such messages.
+  task,       ///< It may wait a moment, to share a packet with others.
   reduction,  ///< These have tags of their own.
 };
 

@@ -22,7 +22,7 @@ struct Record {
   int owner = nobody;
   std::atomic<bool> is_received{false};  ///< This rank has a copy of the owner's value.
   std::atomic<bool> is_listed{false};    ///< The cache knows of it.
-  std::atomic<bool> is_stale{false};     ///< It has a copy that the cache has forgotten.
+  std::atomic<bool> is_stale{false};     ///< It may have a copy, whatever the cache says.
   /// The communicator of its open reduction, if it has one.
   std::atomic<const Group*> reduced_in{nullptr};
   starpu_mpi_tag_t tag = no_tag;

@@ -10,6 +10,7 @@
 #include "base/misuse.hpp"
 #include "callbacks.hpp"
 #include "groups.hpp"
+#include "lines.hpp"
 #include "mpi/courier.hpp"
 #include "runtime/core.hpp"
 #include "traffic.hpp"
@@ -36,6 +37,7 @@ class Session {
   const std::unique_ptr<detail::Wire> wire;
   detail::Channel channel;
   Groups groups;
+  Lines lines;
   Callbacks callbacks;
   Traffic traffic;
 

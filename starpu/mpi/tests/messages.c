@@ -217,6 +217,25 @@ ON_RANKS(Receives, WithoutSequentialConsistencyOvertakeEarlierTasks) {
   CHECK_EQ(value_of(sum), 100 + previous());
 }
 
+ON_RANKS(Receives, AreWrittenThrough) {
+  char folder[] = "/tmp/plait-disk-XXXXXX";
+  CHECK(mkdtemp(folder) != NULL);
+  const int disk = starpu_disk_register(&starpu_disk_unistd_ops, folder, -1);
+  const uintptr_t object = starpu_malloc_on_node(disk, sizeof(long));
+  starpu_data_handle_t got;
+  starpu_variable_data_register(&got, disk, object, sizeof(long));
+  starpu_data_set_wt_mask(got, 1U << disk);
+  CHECK_OK(starpu_mpi_irecv_detached(got, previous(), 1, WORLD, NULL, NULL));
+  CHECK_OK(starpu_mpi_send(number(7), next(), 1, WORLD));
+  CHECK_OK(starpu_mpi_wait_for_all(WORLD));
+  long value = 0;
+  starpu_interface_copy(object, 0, disk, (uintptr_t)&value, 0, STARPU_MAIN_RAM, sizeof value, NULL);
+  CHECK_EQ(value, 7);
+  starpu_data_unregister(got);
+  starpu_free_on_node(disk, object, sizeof(long));
+  CHECK_OK(remove(folder));
+}
+
 ON_RANKS(Statistics, CountTheBytesSentWhileTheyAreOn) {
   starpu_data_handle_t sent = number(0), got = number(0);
   for (int i = 0; i < 4; ++i) {

@@ -198,6 +198,55 @@ ON_RANKS(Reductions, EndByThemselvesAndCountNoCopy) {
   check_on_owner(sum, 1 + 40 * ranks);
 }
 
+ON_RANKS(Reductions, EndBeforeTheirValueIsMovedAndCountNoMovedValue) {
+  starpu_data_handle_t sum = owned(1, 0), copy = owned(0, 2);
+  const long round = 20 * ranks;
+  contribute(sum, STARPU_REDUX);
+  starpu_mpi_get_data_on_node(WORLD, sum, 1);
+  if (rank == 1) CHECK_EQ(value_of(sum), 1 + round);
+  contribute(sum, STARPU_REDUX);
+  CHECK_OK(starpu_mpi_gather_detached(&sum, 1, 1, WORLD, NULL, NULL, NULL, NULL));
+  if (rank == 1) CHECK_EQ(value_of(sum), 1 + 2 * round);
+  contribute(sum, STARPU_REDUX);
+  CHECK_OK(starpu_mpi_data_cpy(copy, sum, WORLD, 1, NULL, NULL));
+  check_on_owner(copy, 1 + 3 * round);
+  if (rank == 2) set_value(sum, 5);
+  CHECK_OK(starpu_mpi_scatter_detached(&sum, 1, 2, WORLD, NULL, NULL, NULL, NULL));
+  contribute(sum, STARPU_REDUX);
+  starpu_mpi_redux_data(WORLD, sum);
+  check_on_owner(sum, 5 + round);
+}
+
+/* Later accesses wait until the tag is notified. */
+static void hold_up(starpu_data_handle_t handle, starpu_tag_t until) {
+  struct starpu_task* const task =
+      starpu_task_build(&add, STARPU_RW, handle, STARPU_TAG, until + 1, 0);
+  starpu_tag_declare_deps(until + 1, 1, until);
+  CHECK_OK(starpu_task_submit(task));
+}
+
+ON_RANKS(Messages, OfOneTagDoNotOvertakeThoseOfOtherHandles) {
+  starpu_data_handle_t slow = owned(1, 0), quick = owned(2, 0), to = owned(0, 1);
+  starpu_data_handle_t sums[] = {owned(0, 1), owned(0, 1)};
+  if (rank == 0) hold_up(slow, 70);
+  CHECK_OK(starpu_mpi_data_cpy(to, slow, WORLD, 1, NULL, NULL));
+  CHECK_OK(starpu_mpi_data_cpy(to, quick, WORLD, 1, NULL, NULL));
+  long values[] = {10, 20};
+  for (int i = 0; i < 2; ++i) {
+    starpu_data_handle_t passing;
+    starpu_variable_data_register(&passing, STARPU_MAIN_RAM, (uintptr_t)&values[i], sizeof(long));
+    starpu_mpi_data_register(passing, 8, 0);
+    if (rank == 0 && i == 0) hold_up(passing, 80);
+    insert_sum(sums[i], passing);
+    starpu_data_unregister_submit(passing);
+  }
+  starpu_tag_notify_from_apps(70);
+  starpu_tag_notify_from_apps(80);
+  CHECK_OK(starpu_mpi_wait_for_all(WORLD));
+  check_on_owner(to, 2);
+  for (int i = 0; i < 2; ++i) check_on_owner(sums[i], 10 * (i + 1));
+}
+
 ON_RANKS(Data, IsCopiedBetweenOwnersPastOldCopies) {
   starpu_data_handle_t from = owned(5, 0), to = owned(1, 1), beside = owned(7, 1);
   int calls = 0;
