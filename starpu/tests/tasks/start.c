@@ -180,6 +180,7 @@ static void expect_first_cpu(void* argument) {
 }
 
 TEST(Workers, AreBoundWhereTheEnvironmentSays) {
+  unsetenv("STARPU_WORKERS_NOBIND");
   setenv("STARPU_WORKERS_CPUID", "0-0, 0", 1);
   start();
   starpu_execute_on_each_worker(expect_first_cpu, NULL, STARPU_CPU);
