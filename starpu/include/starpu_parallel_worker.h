@@ -28,8 +28,9 @@ extern "C" {
 #define STARPU_PARALLEL_WORKER_AWAKE_WORKERS (11 << STARPU_MODE_SHIFT) /* unsigned */
 #define STARPU_PARALLEL_WORKER_PARTITION_ONE \
   (12 << STARPU_MODE_SHIFT) /* what follows is for the next partition */
-#define STARPU_PARALLEL_WORKER_NEW (13 << STARPU_MODE_SHIFT) /* what follows is for its next team \
-                                                              */
+#define STARPU_PARALLEL_WORKER_NEW                               \
+  (13 << STARPU_MODE_SHIFT) /* what follows is for its next team \
+                             */
 #define STARPU_PARALLEL_WORKER_NCORES (14 << STARPU_MODE_SHIFT) /* unsigned: that team's size */
 
 enum starpu_parallel_worker_types {
