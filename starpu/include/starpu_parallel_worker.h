@@ -11,27 +11,20 @@ extern "C" {
 #ifdef STARPU_HAVE_HWLOC
 #define STARPU_PARALLEL_WORKER 1
 
-#define STARPU_PARALLEL_WORKER_MIN_NB \
-  (1 << STARPU_MODE_SHIFT) /* int: teams in a partition, at least */
-#define STARPU_PARALLEL_WORKER_MAX_NB (2 << STARPU_MODE_SHIFT) /* int: and at most */
-#define STARPU_PARALLEL_WORKER_NB (3 << STARPU_MODE_SHIFT)     /* int: or exactly */
-#define STARPU_PARALLEL_WORKER_PREFERE_MIN \
-  (4 << STARPU_MODE_SHIFT) /* int: of the numbers that divide evenly, take the least */
-#define STARPU_PARALLEL_WORKER_KEEP_HOMOGENEOUS \
-  (5 << STARPU_MODE_SHIFT) /* int: prefer those that divide evenly */
-#define STARPU_PARALLEL_WORKER_POLICY_NAME (6 << STARPU_MODE_SHIFT)   /* string */
-#define STARPU_PARALLEL_WORKER_POLICY_STRUCT (7 << STARPU_MODE_SHIFT) /* a predefined policy */
-#define STARPU_PARALLEL_WORKER_CREATE_FUNC \
-  (8 << STARPU_MODE_SHIFT) /* function, for each team's leader */
-#define STARPU_PARALLEL_WORKER_CREATE_FUNC_ARG (9 << STARPU_MODE_SHIFT) /* pointer */
-#define STARPU_PARALLEL_WORKER_TYPE (10 << STARPU_MODE_SHIFT) /* starpu_parallel_worker_types */
-#define STARPU_PARALLEL_WORKER_AWAKE_WORKERS (11 << STARPU_MODE_SHIFT) /* unsigned */
-#define STARPU_PARALLEL_WORKER_PARTITION_ONE \
-  (12 << STARPU_MODE_SHIFT) /* what follows is for the next partition */
-#define STARPU_PARALLEL_WORKER_NEW                               \
-  (13 << STARPU_MODE_SHIFT) /* what follows is for its next team \
-                             */
-#define STARPU_PARALLEL_WORKER_NCORES (14 << STARPU_MODE_SHIFT) /* unsigned: that team's size */
+#define STARPU_PARALLEL_WORKER_MIN_NB (1 << STARPU_MODE_SHIFT)           /* int: teams, at least */
+#define STARPU_PARALLEL_WORKER_MAX_NB (2 << STARPU_MODE_SHIFT)           /* int: and at most */
+#define STARPU_PARALLEL_WORKER_NB (3 << STARPU_MODE_SHIFT)               /* int: or exactly */
+#define STARPU_PARALLEL_WORKER_PREFERE_MIN (4 << STARPU_MODE_SHIFT)      /* int: few teams */
+#define STARPU_PARALLEL_WORKER_KEEP_HOMOGENEOUS (5 << STARPU_MODE_SHIFT) /* int: equal teams */
+#define STARPU_PARALLEL_WORKER_POLICY_NAME (6 << STARPU_MODE_SHIFT)      /* string */
+#define STARPU_PARALLEL_WORKER_POLICY_STRUCT (7 << STARPU_MODE_SHIFT)    /* a predefined one */
+#define STARPU_PARALLEL_WORKER_CREATE_FUNC (8 << STARPU_MODE_SHIFT)      /* for each leader */
+#define STARPU_PARALLEL_WORKER_CREATE_FUNC_ARG (9 << STARPU_MODE_SHIFT)  /* pointer */
+#define STARPU_PARALLEL_WORKER_TYPE (10 << STARPU_MODE_SHIFT)            /* one of those below */
+#define STARPU_PARALLEL_WORKER_AWAKE_WORKERS (11 << STARPU_MODE_SHIFT)   /* unsigned */
+#define STARPU_PARALLEL_WORKER_PARTITION_ONE (12 << STARPU_MODE_SHIFT)   /* begins a partition */
+#define STARPU_PARALLEL_WORKER_NEW (13 << STARPU_MODE_SHIFT)             /* begins a team in it */
+#define STARPU_PARALLEL_WORKER_NCORES (14 << STARPU_MODE_SHIFT)          /* unsigned: its size */
 
 enum starpu_parallel_worker_types {
   STARPU_PARALLEL_WORKER_OPENMP,
