@@ -2,11 +2,13 @@
 // StarPU, as this program's name with "-peer" added, and is run beside it if it is there.
 #include <fmt/format.h>
 #include <starpu.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <memory>
 #include <vector>
 
@@ -84,12 +86,19 @@ std::vector<double> measure_both(const Options& options) {
 std::vector<double> ask_peer(const Options& options) {
   const std::string peer = std::filesystem::read_symlink("/proc/self/exe").string() + "-peer";
   if (access(peer.c_str(), X_OK) != 0) return {};
-  const std::string command = fmt::format("'{}' --tasks {} --handles {} --repeat {}", peer,
-                                          options.tasks, options.handles, options.repeat);
-  const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(command.c_str(), "r"), pclose);
+  const std::unique_ptr<FILE, int (*)(FILE*)> output(std::tmpfile(), std::fclose);
+  example::require(output != nullptr, "cannot make a temporary file");
+  if (fork() == 0) {
+    dup2(fileno(output.get()), STDOUT_FILENO);
+    execl(peer.c_str(), peer.c_str(), fmt::format("--tasks={}", options.tasks).c_str(),
+          fmt::format("--handles={}", options.handles).c_str(),
+          fmt::format("--repeat={}", options.repeat).c_str(), nullptr);
+    _exit(1);
+  }
+  wait(nullptr);
+  std::ifstream in(fmt::format("/proc/self/fd/{}", fileno(output.get())));
   std::vector<double> times(2);
-  example::require(output && fscanf(output.get(), "%lf %lf", &times[0], &times[1]) == 2,
-                   "StarPU's side failed");
+  example::require(static_cast<bool>(in >> times[0] >> times[1]), "StarPU's side failed");
   return times;
 }
 

@@ -78,6 +78,19 @@ fs::path binary_path(const char* name, cl_device_id device) {
   return store_directory() / "opencl" / (file.string() + "." + std::to_string(maker));
 }
 
+/// What a kept binary starts with. Drivers crash on a binary that is damaged.
+std::string heading_for(std::string_view binary) {
+  return "plait-opencl-binary 1 " + std::to_string(binary.size()) + " " +
+         std::to_string(starpu_hash_crc32c_be_n(binary.data(), binary.size(), 0)) + "\n";
+}
+
+/// Empty unless the file is whole.
+std::string read_binary(const fs::path& path) {
+  const std::string text = read_file(path).value_or("");
+  std::string binary = text.substr(text.find('\n') + 1);
+  return text.starts_with(heading_for(binary)) ? binary : std::string();
+}
+
 /// Keeps the binaries of a program that has been built, and releases it.
 int keep(const char* call, const char* name, starpu_opencl_program& built) {
   bool kept = true;
@@ -92,7 +105,7 @@ int keep(const char* call, const char* name, starpu_opencl_program& built) {
     char* start = binary.data();
     kept = !store_directory().empty() &&
            clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof start, &start, nullptr) == 0 &&
-           detail::replace_file(binary_path(name, device), binary);
+           detail::replace_file(binary_path(name, device), heading_for(binary) + binary);
   }
   starpu_opencl_unload_opencl(&built);
   if (!kept) warn(call, "cannot keep the binary in '" + store_directory().string() + "'");
@@ -146,7 +159,7 @@ int starpu_opencl_compile_opencl_from_string(const char* source, const char* nam
 int starpu_opencl_load_binary_opencl(const char* name, starpu_opencl_program* program) {
   return build(
       __func__, *program, nullptr, [&](cl_context context, cl_device_id device, cl_int* status) {
-        const std::string binary = read_file(binary_path(name, device)).value_or("");
+        const std::string binary = read_binary(binary_path(name, device));
         const std::size_t size = binary.size();
         const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
         *status = CL_INVALID_BINARY;

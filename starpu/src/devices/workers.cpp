@@ -157,8 +157,9 @@ void start(State& state) {
   }
 }
 
-const Enlisted devices_family{
-    {.stage = Lifecycle::Stage::devices, .start = start, .stop = [](State&) { all_streams = {}; }}};
+void stop(State& /*state*/) { all_streams.clear(); }
+
+const Enlisted devices_family{{.stage = Lifecycle::Stage::devices, .start = start, .stop = stop}};
 
 }  // namespace
 

@@ -1,7 +1,7 @@
 #include "models/archs.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <memory>
 #include <mutex>
 
 #include "base/state.hpp"
@@ -15,15 +15,15 @@ struct Arch {
 };
 
 std::mutex archs_mutex;
-std::deque<Arch> archs;
+std::vector<std::unique_ptr<Arch>> archs;
 
 int find_comb(std::span<const starpu_perfmodel_device> devices) {
   // Programs describe a device with no cores, or with one.
   const auto same = [](const starpu_perfmodel_device& a, const starpu_perfmodel_device& b) {
     return a.type == b.type && a.devid == b.devid && std::max(a.ncores, 1) == std::max(b.ncores, 1);
   };
-  const auto found = std::ranges::find_if(archs, [&](const Arch& arch) {
-    return std::ranges::is_permutation(arch.devices, devices, same);
+  const auto found = std::ranges::find_if(archs, [&](const auto& arch) {
+    return std::ranges::is_permutation(arch->devices, devices, same);
   });
   return found == archs.end() ? -1 : static_cast<int>(found - archs.begin());
 }
@@ -33,7 +33,7 @@ int find_comb(std::span<const starpu_perfmodel_device> devices) {
 int comb_of(std::span<const starpu_perfmodel_device> devices) {
   const std::lock_guard lock(archs_mutex);
   if (const int known = find_comb(devices); known >= 0) return known;
-  Arch& made = archs.emplace_back();
+  Arch& made = *archs.emplace_back(std::make_unique<Arch>());
   made.devices.assign(devices.begin(), devices.end());
   made.view = {static_cast<int>(devices.size()), made.devices.data()};
   return static_cast<int>(archs.size()) - 1;
@@ -80,7 +80,7 @@ starpu_perfmodel_arch* starpu_perfmodel_arch_comb_fetch(int comb) {
   const std::lock_guard lock(archs_mutex);
   if (static_cast<std::size_t>(comb) >= archs.size())
     misuse(__func__, "there is no combination " + std::to_string(comb));
-  return &archs[comb].view;
+  return &archs[comb]->view;
 }
 
 const char* starpu_perfmodel_get_archtype_name(starpu_worker_archtype type) {

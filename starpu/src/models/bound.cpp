@@ -180,7 +180,7 @@ void starpu_bound_compute(double* res, double* integer_res, int integer) {
 
 void starpu_bound_print(FILE* output, int /*integer*/) {
   const std::lock_guard lock(record_mutex);
-  fprintf(output, "Theoretical minimum execution time: %f ms\n", solve());
+  fprintf(output, "No schedule takes less than %f ms\n", solve());
 }
 
 void starpu_bound_print_lp(FILE* output) {

@@ -81,7 +81,7 @@ int starpu_bus_get_profiling_info(int busid, starpu_profiling_bus_info* info) {
 
 void starpu_profiling_bus_helper_display_summary() {
   if (!is_switched_on("STARPU_BUS_STATS")) return;
-  fprintf(stderr, "Data transfer stats:\n");
+  fprintf(stderr, "Copies between memory nodes:\n");
   for (int bus = 0; bus < starpu_bus_get_count(); ++bus) {
     starpu_profiling_bus_info info;
     starpu_bus_get_profiling_info(bus, &info);

@@ -25,7 +25,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view heading = "plait-starpu-model-1";
+constexpr std::string_view magic = "plait-starpu-model";
+constexpr int version = 1;
 
 /// What StarPU's variables say, if they do.
 std::optional<std::string> chosen_directory() {
@@ -52,7 +53,15 @@ std::vector<Item> read_list(std::istream& in, Read read) {
   return items;
 }
 
-void read_line(const std::string& line, _starpu_perfmodel_state& state) {
+/// Zero if the text is no model. An editor may have put a byte order mark in front.
+int read_version(std::istream& in) {
+  std::string word;
+  int found = 0;
+  return in >> word >> found && word.ends_with(magic) ? found : 0;
+}
+
+/// Returns false, and adds nothing, unless the line is whole.
+bool read_line(const std::string& line, _starpu_perfmodel_state& state) {
   std::istringstream in(line);
   in.imbue(std::locale::classic());
   unsigned impl = 0;
@@ -68,12 +77,13 @@ void read_line(const std::string& line, _starpu_perfmodel_state& state) {
   auto equations = read_list<double>(in, [&](double& value) { in >> value; });
   const auto terms = static_cast<std::size_t>(std::sqrt(equations.size()));
   char end = 0;
-  if (!(in >> end) || end != ';' || equations.size() != terms * (terms + 1)) return;
+  if (!(in >> end) || end != ';' || equations.size() != terms * (terms + 1)) return false;
 
   History& history = state.histories[{comb_of(devices), impl}];
   for (const History::Entry& entry : entries) history.add(entry);
   history.equations = std::move(equations);
   history.fit();
+  return true;
 }
 
 void write_line(std::ostream& out, int comb, unsigned impl, const History& history) {
@@ -127,17 +137,22 @@ std::optional<std::string> read_file(const fs::path& path) {
 bool read_model(const fs::path& path, starpu_perfmodel& model) {
   _starpu_perfmodel_state& state = *model.state;
   const std::lock_guard lock(state.mutex);
-  std::istringstream in(read_file(path).value_or(""));
-  std::string word;
+  const auto text = read_file(path);
+  if (!text) return false;
+  const std::string call = "reading " + path.string();
+  std::istringstream in(*text);
   unsigned type = 0;
-  if (!(in >> word >> type >> std::quoted(state.symbol)) || word != heading ||
-      type > STARPU_MULTIPLE_REGRESSION_BASED)
+  if (read_version(in) != version || !(in >> type >> std::quoted(state.symbol)) ||
+      type > STARPU_MULTIPLE_REGRESSION_BASED) {
+    warn(call.c_str(), "it is not a model that this release can read");
     return false;
+  }
   if (model.type == STARPU_PERFMODEL_INVALID) model.type = static_cast<starpu_perfmodel_type>(type);
   if (model.symbol == nullptr) model.symbol = state.symbol.c_str();
   state.path = path;
   model.path = state.path.data();
-  for (std::string line; std::getline(in, line);) read_line(line, state);
+  for (std::string line; std::getline(in >> std::ws, line);)
+    if (!read_line(line, state)) warn(call.c_str(), "a damaged line is left out");
   return true;
 }
 
@@ -151,12 +166,15 @@ void starpu_save_history_based_model(starpu_perfmodel* model) {
   if (!std::exchange(model->state->has_news, false)) return;
   std::ostringstream out;
   out.imbue(std::locale::classic());
-  out << heading << ' ' << model->type << ' ' << std::quoted(model->symbol) << '\n'
+  out << magic << ' ' << version << ' ' << model->type << ' ' << std::quoted(model->symbol) << '\n'
       << std::setprecision(17);
   for (const auto& [key, history] : model->state->histories)
     if (history.list != nullptr) write_line(out, key.first, key.second, history);
   const fs::path path = path_of(model->symbol);
-  if (!path.empty() && !plait::detail::replace_file(path, out.view()))
+  std::ifstream old(path);
+  if (read_version(old) > version)
+    warn(__func__, path.string() + " is from a later release, and stays as it is");
+  else if (!path.empty() && !plait::detail::replace_file(path, out.view()))
     warn(__func__, "cannot write " + path.string());
 }
 

@@ -89,7 +89,7 @@ Shape shape_of(starpu_perfmodel& model, starpu_task& task, starpu_perfmodel_arch
 
 using namespace plait::starpu;
 
-starpu_perfmodel starpu_perfmodel_nop = [] {
+constinit starpu_perfmodel starpu_perfmodel_nop = []() noexcept {
   starpu_perfmodel model{};
   model.type = STARPU_PER_ARCH;
   model.arch_cost_function = [](starpu_task*, starpu_perfmodel_arch*, unsigned) { return 1e-6; };

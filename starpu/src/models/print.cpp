@@ -29,7 +29,7 @@ void print_table(FILE* output, const History& history, const uint32_t* footprint
   if (fit.nl_valid != 0) fprintf(output, "\ttime = %e * size ^ %e + %e\n", fit.a, fit.b, fit.c);
   for (unsigned i = 0; fit.multi_valid != 0 && i < fit.ncoeff; ++i)
     fprintf(output, "\tcoefficient %u = %e\n", i, fit.coeff[i]);
-  fprintf(output, "# hash\t\tsize\tflops\t\tmean (us)\tstddev (us)\tn\n");
+  fprintf(output, "# footprint\tbytes\tflops\t\tmicroseconds\tspread\t\truns\n");
   for_each_entry(history, [&](const History::Entry& entry) {
     if (footprint != nullptr && *footprint != entry.footprint) return;
     fprintf(output, "%08x\t%zu\t%e\t%e\t%e\t%u\n", entry.footprint, entry.size, entry.flops,
@@ -40,7 +40,7 @@ void print_table(FILE* output, const History& history, const uint32_t* footprint
 void print(FILE* output, int comb, unsigned impl, const History& history, const char* parameter,
            const uint32_t* footprint) {
   if (parameter == nullptr) {
-    fprintf(output, "# performance model for %s\n", name_of(comb, impl).c_str());
+    fprintf(output, "# runs on %s\n", name_of(comb, impl).c_str());
     return print_table(output, history, footprint);
   }
   const auto& fit = history.regression;

@@ -61,9 +61,10 @@ void display_summaries(State& /*state*/) {
   starpu_profiling_worker_helper_display_summary();
 }
 
-const Enlisted profiling_family{{.stage = Lifecycle::Stage::models,
-                                 .start = [](State&) { starpu_profiling_init(); },
-                                 .stop = display_summaries}};
+void start_profiling(State& /*state*/) { starpu_profiling_init(); }
+
+const Enlisted profiling_family{
+    {.stage = Lifecycle::Stage::models, .start = start_profiling, .stop = display_summaries}};
 
 }  // namespace
 
@@ -132,7 +133,7 @@ int starpu_profiling_worker_get_info(int workerid, starpu_profiling_worker_info*
 
 void starpu_profiling_worker_helper_display_summary() {
   if (!is_switched_on("STARPU_WORKER_STATS")) return;
-  fprintf(stderr, "Worker stats:\n");
+  fprintf(stderr, "Time in kernels:\n");
   int id = 0;
   for (const WorkerInfo& each : state(__func__).workers) {
     starpu_profiling_worker_info info;

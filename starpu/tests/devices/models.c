@@ -181,6 +181,41 @@ TEST(Models, AFileThatIsCutShortIsIgnored) {
   }
 }
 
+/* Keeps a model, then puts `start_text` in place of the first `skipped` bytes of its file. */
+static void keep_edited(const char* start_text, long skipped, char* path, size_t room) {
+  use_empty_store();
+  start();
+  model.type = STARPU_HISTORY_BASED;
+  feed(100, 20, 40);
+  starpu_shutdown();
+  starpu_perfmodel_get_model_path(model.symbol, path, room);
+  char text[512] = {0};
+  FILE* file = fopen(path, "r+");
+  CHECK(fread(text, 1, sizeof text - 1, file) > 0 && fseek(file, 0, SEEK_SET) == 0);
+  fprintf(file, "%s%s", start_text, text + skipped);
+  CHECK_OK(fclose(file));
+}
+
+TEST(Models, AFileMayStartWithAByteOrderMark) {
+  char path[512];
+  keep_edited("\xEF\xBB\xBF", 0, path, sizeof path);
+  start();
+  CHECK_NEAR(expected(100), 40);
+  starpu_shutdown();
+}
+
+TEST(Models, AFileOfALaterReleaseIsLeftAlone) {
+  char path[512];
+  keep_edited("plait-starpu-model 2", 20, path, sizeof path);
+  start();
+  CHECK(isnan(expected(100)));
+  feed(100, 20, 70);
+  starpu_shutdown();
+  start();
+  CHECK(isnan(expected(100)));
+  starpu_shutdown();
+}
+
 TEST(Models, PrintTheirMeasurements) {
   use_empty_store();
   start();

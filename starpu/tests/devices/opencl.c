@@ -1,3 +1,5 @@
+#include <glob.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "check.h"
@@ -20,7 +22,7 @@ static void affine_opencl(void* buffers[], void* arguments) {
   CHECK_OK(starpu_opencl_load_kernel(&kernel, &queue, &program, "affine", devid));
   cl_int error = CL_SUCCESS;
   CHECK_EQ(
-      starpu_opencl_set_kernel_args(&error, &kernel, sizeof vector, &vector, sizeof add, &add, 0),
+      starpu_opencl_set_kernel_args(&error, &kernel, sizeof(cl_mem), &vector, sizeof add, &add, 0),
       2);
   CHECK_OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &count, NULL, 0, NULL, NULL));
   starpu_opencl_release_kernel(kernel);
@@ -148,6 +150,24 @@ TEST(OpenCL, ASynchronousCodeletFindsItsInputsInPlace) {
 }
 
 #if ON_PLAIT
+TEST(OpenCL, ABinaryThatIsCutShortIsRefused) {
+  use_empty_store();
+  start_with(0, 1, 0);
+  CHECK_OK(starpu_opencl_compile_opencl_from_string(source, "affine", NULL));
+  char pattern[512];
+  snprintf(pattern, sizeof pattern, "%s/.starpu/*/plait/*/opencl/affine.*", getenv("STARPU_HOME"));
+  glob_t found;
+  CHECK_OK(glob(pattern, 0, NULL, &found));
+  struct stat status;
+  CHECK_OK(stat(found.gl_pathv[0], &status));
+  for (off_t size = status.st_size - 1; size > 0; size /= 8) {
+    CHECK_OK(truncate(found.gl_pathv[0], size));
+    CHECK_EQ(starpu_opencl_load_binary_opencl("affine", &program), EXIT_FAILURE);
+  }
+  globfree(&found);
+  starpu_shutdown();
+}
+
 TEST(OpenCL, TheCopyHelpersMoveBytesAtOffsets) {
   start_with(0, 1, 0);
   const unsigned node = starpu_worker_get_memory_node(0);

@@ -37,7 +37,8 @@ function(starpu_add_tests name)
     set_target_properties(system-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     # One process at a time, since StarPU's calibration files do not bear several writers.
     add_test(NAME SystemStarPU.${name} COMMAND system-${name})
-    set_tests_properties(SystemStarPU.${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+    set_tests_properties(SystemStarPU.${name} PROPERTIES TIMEOUT 900 LABELS system-starpu
+      ENVIRONMENT
       "STARPU_HOME=${CMAKE_CURRENT_BINARY_DIR}/${name}-home;STARPU_SILENT=1;STARPU_WORKERS_NOBIND=1")
   endif()
 endfunction()

@@ -90,7 +90,7 @@ static int passes(const struct test* test) {
   int passed = status == 0;
   if (errors) {
     static char said[1 << 16];
-    rewind(errors);
+    CHECK_OK(fseek(errors, 0, SEEK_SET));
     said[fread(said, 1, sizeof said - 1, errors)] = '\0';
     fclose(errors);
     passed = WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT &&
@@ -118,14 +118,13 @@ int main(int argc, char** argv) {
     }
     return 0;
   }
-  size_t length = strlen(filter);
-  for (int i = 0; i < test_count; ++i) {
-    if (strcmp(tests[i].name, filter) == 0) length = strlen(filter) + 1;
-  }
+  int is_whole_name = 0;
+  for (int i = 0; i < test_count; ++i) is_whole_name |= strcmp(tests[i].name, filter) == 0;
   int ran = 0;
   int failed = 0;
   for (const struct test* test = tests; test < tests + test_count; ++test) {
-    if (strncmp(test->name, filter, length) != 0) continue;
+    if (strstr(test->name, filter) != test->name) continue;
+    if (is_whole_name && strcmp(test->name, filter) != 0) continue;
     const int passed = passes(test);
     if (!passed) printf("FAILED %s\n", test->name);
     failed += !passed;
