@@ -119,7 +119,8 @@ void compare(const Options& options, std::size_t rows, std::size_t cols) {
   const std::size_t size = rows * cols;
   std::vector<float> xs(size);
   for (std::size_t i = 0; i < size; ++i) xs[i] = static_cast<float>(i % period + 1);
-  const std::size_t count = std::clamp<std::size_t>(5'000'000 / size, 2, 500);
+  const std::size_t count =
+      std::clamp<std::size_t>(5'000'000 / std::max<std::size_t>(size, 1), 2, 500);
 
   constexpr std::array contenders{time_openmp<Body>, time_plait<Body, false>,
                                   time_plait<Body, true>};

@@ -111,6 +111,7 @@ void run(const Options& options) {
 
   const auto all = all_contenders();
   std::vector<Contender> contenders;
+  contenders.reserve(options.runtimes.size());
   for (const auto& name : options.runtimes)
     contenders.push_back(*std::ranges::find(all, name, &Contender::name));
 

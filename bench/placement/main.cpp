@@ -33,8 +33,9 @@ std::vector<double> measure(bench::Job& job, plait::Place place,
   job.warm_up(rt);
   constexpr double enough_seconds = 0.25;
   std::vector<double> times;
-  for (double spent = 0; times.size() < repeat && spent < enough_seconds; spent += times.back())
-    times.push_back(job.time(rt, place));
+  double spent = 0;
+  while (times.size() < repeat && spent < enough_seconds)
+    spent += times.emplace_back(job.time(rt, place));
   return times;
 }
 

@@ -26,7 +26,8 @@ void Registry::add(const Node& node) {
 
       const auto after = ranges_.lower_bound(end);
       bool overlaps = false;
-      for (auto range = after; range != ranges_.begin() && (--range)->second.end > start;) {
+      for (auto range = after; range != ranges_.begin() && std::prev(range)->second.end > start;) {
+        --range;
         overlaps = true;
         if (!node.layout->read_only || !range->second.node->layout->read_only)
           throw Error("cannot register memory that overlaps " + describe(*range->second.node) +

@@ -110,7 +110,7 @@ bool Executor::stage_on_host(TaskNode& task, Lane& lane) {
 }
 
 void Executor::run_staged(TaskNode& task, Lane& lane) {
-  if (&task == &cpu.invitation) return team_.help(lane);
+  if (lane.worker != nullptr && &task == &cpu.invitation) return team_.help(lane);
   // It may have been cancelled while it was queued.
   if (task.has(cancelled) || (!task.has(committed) && !failures.admit(task)))
     return conclude(task, false, {}, lane);

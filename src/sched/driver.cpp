@@ -85,7 +85,7 @@ void Driver::call_assistants() {
   if (facts.streams != 0) wanted = std::min<std::size_t>(wanted, facts.streams - 1);
   try {
     while (assistants_.size() < wanted) assistants_.emplace_back([this] { assist(); });
-  } catch (const std::system_error&) {
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
     // The leader gets through the tasks alone too.
   }
   assistants_signal_.notify();

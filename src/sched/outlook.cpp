@@ -43,7 +43,8 @@ void Outlook::add(KernelModel& model, float size, bool uses_all_workers,
     if (changes_value(mode)) node->depth = depth + 1;
   depth_ = std::max(depth_, depth + 1);
 
-  if (++tasks_ % 64 == 0 || std::has_single_bit(tasks_) || model.use.tasks == 1) publish(false);
+  ++tasks_;
+  if (tasks_ % 64 == 0 || std::has_single_bit(tasks_) || model.use.tasks == 1) publish(false);
 }
 
 // The width of a graph is its tasks over its longest path.

@@ -9,9 +9,9 @@ namespace plait::test {
 
 /// Submits a kernel whose device side runs the Operation that `describe(args...)` returns.
 template <class OnCpu, class Describe, class... Args>
-Task submit_own(Testbed& bed, const TaskOptions& options, OnCpu on_cpu, Describe describe,
+Task submit_own(Testbed& bed, const TaskOptions& options, OnCpu on_cpu, const Describe& describe,
                 const Args&... args) {
-  const auto with = [&](auto impl) {
+  const auto with = [&](const auto& impl) {
     return bed.runtime().submit(options, Kernel("own", on_cpu, impl), args...);
   };
   [[maybe_unused]] const auto on_real_device = [describe](auto& context, auto... given) {
