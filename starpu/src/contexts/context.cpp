@@ -144,6 +144,8 @@ void read_settings(const char* call, va_list list, ContextSettings& settings) {
 
 constinit thread_local unsigned current_context = no_context;
 Context* contexts = nullptr;
+std::atomic<std::uint64_t> entered_elsewhere{0};
+std::atomic<std::uint64_t> left_elsewhere{0};
 
 Context& context(const char* call, unsigned id) {
   state(call);
@@ -171,16 +173,16 @@ Context* join(Context& context) {
   return &context;
 }
 
-void leave(Context* context) {
-  if (context == nullptr || --context->unfinished != 0 || !context->gets_no_more) return;
-  const std::lock_guard lock(contexts_mutex);
-  if (context->exists && context->gets_no_more) bequeath(*context);
+void note_entered(const Context* context) {
+  if (context != nullptr) ++entered_elsewhere;
 }
 
-std::uint64_t unfinished_in_other_contexts() {
-  std::uint64_t sum = 0;
-  for (const Context& one : all_contexts()) sum += one.unfinished;
-  return sum;
+void leave(Context* context) {
+  if (context == nullptr) return;
+  ++left_elsewhere;
+  if (--context->unfinished != 0 || !context->gets_no_more) return;
+  const std::lock_guard lock(contexts_mutex);
+  if (context->exists && context->gets_no_more) bequeath(*context);
 }
 
 std::vector<unsigned> with_nested(unsigned id) {

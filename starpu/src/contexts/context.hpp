@@ -64,11 +64,16 @@ std::vector<int> workers_of(const Context& context);
 /// The team of that context which this worker leads, else the context itself.
 unsigned team_led_by(int worker, unsigned id);
 
-/// A run counts itself in, and gives the result to `leave`.
+/// A run counts itself in. It gives the result to `note_entered` once the core has it, and to
+/// `leave` before the core counts it as finished.
 Context* join(Context& context);
+void note_entered(const Context* context);
 void leave(Context* context);
 
-std::uint64_t unfinished_in_other_contexts();
+/// The runs of all contexts but 0, so far.
+[[gnu::visibility("hidden")]] extern std::atomic<std::uint64_t> entered_elsewhere;
+[[gnu::visibility("hidden")]] extern std::atomic<std::uint64_t> left_elsewhere;
+
 std::vector<unsigned> with_nested(unsigned id);
 
 /// Gives all workers to the contexts that have none on the CPU, so that their tasks can end.

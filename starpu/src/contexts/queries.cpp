@@ -181,7 +181,7 @@ void* starpu_sched_ctx_exec_parallel_code(void* (*func)(void*), void* param,
                                           unsigned sched_ctx_id) {
   require_may_block(__func__);
   const Gang gang = gang_of(workers_in(__func__, sched_ctx_id));
-  if (gang.cpus.empty() || starpu_is_paused() != 0) return func(param);
+  if (gang.cpus.empty()) return func(param);
   struct Handshake {
     std::latch stand_still{1};
     std::latch go_on{1};

@@ -1,4 +1,5 @@
 // A run of a task, from the end of its kernel.
+#include <unordered_set>
 #include <utility>
 
 #include "base/state.hpp"
@@ -9,19 +10,64 @@
 #include "tasks/waits.hpp"
 
 namespace plait::starpu {
+namespace {
+
+/// The runs that are past their kernels and may not end yet. Under the lock.
+std::unordered_set<Job*>& kept_jobs() {
+  static auto& jobs = *new std::unordered_set<Job*>;
+  return jobs;
+}
+
+}  // namespace
 
 bool Job::may_end(detail::TaskNode& core_task) {
   node = &core_task;
   if (core_task.has(detail::light)) begin_run(closure_of(core_task));
-  if (keeps.fetch_sub(1) != 1) return false;
+  if (int alone = 1; !keeps.compare_exchange_strong(alone, 0)) {
+    const GraphLock lock;
+    if (keeps.fetch_sub(1) != 1) {
+      kept_jobs().insert(this);
+      return false;
+    }
+  }
   reach_end();
   return true;
 }
 
 void Job::release_end() {
-  if (keeps.fetch_sub(1) != 1) return;
+  if (keeps.fetch_sub(1) == 1) end_kept();
+}
+
+void Job::end_after(Job& other) {
+  if (!end_link) end_link = std::make_shared<Job*>(this);
+  ++keeps;
+  other.ends_before.push_back(end_link);
+}
+
+void Job::cut_end_link() {
+  if (end_link) *std::exchange(end_link, nullptr) = nullptr;
+}
+
+bool Job::drop_all_kept() {
+  std::unordered_set<Job*> jobs;
+  {
+    const GraphLock lock;
+    jobs.swap(kept_jobs());
+    for (Job* const job : jobs) job->cut_end_link();
+  }
+  if (jobs.empty()) return false;
+  is_dropping = true;
+  for (Job* const job : jobs) job->end_kept();
+  return true;
+}
+
+void Job::end_kept() {
   if (node == nullptr)
     misuse("starpu_task_end_dep_release", "the task's end has no dependency left");
+  {
+    const GraphLock lock;
+    kept_jobs().erase(this);
+  }
   reach_end();
   started->core.executor.dismiss(*node);
 }
@@ -43,6 +89,7 @@ void Job::reach_end() {
   // The program may clean the task as soon as it sees a successor run.
   const GraphLock lock(is_shared);
   stage = Stage::ending;
+  ender = std::this_thread::get_id();
 }
 
 void Job::after_end() {
@@ -54,7 +101,7 @@ void Job::after_end() {
   const bool is_watched = is_observed && function != nullptr;
   node = nullptr;
 
-  std::vector<Job*> waiting;
+  std::vector<Job*> released;
   {
     GraphLock lock(is_shared);
     stage = Stage::idle;
@@ -63,10 +110,12 @@ void Job::after_end() {
       if (tag) lock.complete(*tag);
       if (turn) lock.complete(*turn);
     }
-    waiting.swap(ends_before);
+    // Under the lock, since one that has not been submitted may be destroyed at any time.
+    for (const auto& link : std::exchange(ends_before, {}))
+      if (*link != nullptr && (*link)->keeps.fetch_sub(1) == 1) released.push_back(*link);
     if (is_watched && task != nullptr) observation.callback_begins(*task);
   }
-  for (Job* const other : waiting) other->release_end();
+  for (Job* const other : released) other->end_kept();
   call_back(*this, ran_on, function, argument);
 
   bool again = false;

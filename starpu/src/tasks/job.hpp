@@ -9,6 +9,7 @@
 
 #include <atomic>
 #include <memory>
+#include <thread>
 
 #include "deps/graph.hpp"
 #include "models/observe.hpp"
@@ -34,6 +35,12 @@ struct Job final : detail::Attendant {
 
   /// Lets the task end once nothing else keeps it.
   void release_end();
+  /// Under the lock: keeps the task from ending until the other's run has.
+  void end_after(Job& other);
+  /// Under the lock: no other task's end releases this one any more.
+  void cut_end_link();
+  /// For the shutdown: drops the runs whose ends are kept. Returns whether there were any.
+  static bool drop_all_kept();
 
   /// Null once the program has cleaned the task while the job is still needed.
   starpu_task* task;
@@ -58,6 +65,7 @@ struct Job final : detail::Attendant {
   /// Set by the program before the run, or by the run itself.
   bool is_shared = false;
   enum class Stage : std::uint8_t { idle, submitted, ending } stage = Stage::idle;
+  std::thread::id ender;  ///< The thread that takes it out of `ending`.
   unsigned submissions = 0;
   unsigned open_runs = 0;
   bool is_doomed = false;  ///< To be destroyed when its last run is over.
@@ -66,9 +74,12 @@ struct Job final : detail::Attendant {
   Vertex vertex;
   std::shared_ptr<Tag> tag;
   std::shared_ptr<Tag> turn;  ///< Its place in a worker's order.
-  std::vector<Job*> ends_before;
+  /// How the tasks that it ends after know it. It holds null once cut.
+  std::shared_ptr<Job*> end_link;
+  std::vector<std::shared_ptr<Job*>> ends_before;
 
  private:
+  void end_kept();
   void reach_end();
 };
 

@@ -82,8 +82,9 @@ Job& job_of(starpu_task& task) {
 }
 
 void discard(Job& job) {
-  if (job.is_shared) {
+  if (job.is_shared || job.end_link) {
     const GraphLock lock;
+    job.cut_end_link();
     GraphLock::isolate(job.vertex);
     for (const auto& tag : {job.tag.get(), job.turn.get()})
       if (tag != nullptr && tag->vertex.job == &job) tag->vertex.job = nullptr;
@@ -164,10 +165,16 @@ void starpu_task_destroy(starpu_task* task) {
 
 void starpu_task_set_destroy(starpu_task* task) {
   if (task->destroy != 0) misuse(__func__, "the task has `destroy` set already");
-  if (job_of(*task).submissions == 0)
-    task->destroy = 1;
-  else
-    destroy(*task);
+  const Job& job = job_of(*task);
+  {
+    const GraphLock lock;
+    // One that is not detached goes with the wait for it.
+    if (job.submissions == 0 || (job.open_runs != 0 && task->detach == 0)) {
+      task->destroy = 1;
+      return;
+    }
+  }
+  destroy(*task);
 }
 
 const char* starpu_task_get_model_name(starpu_task* task) {

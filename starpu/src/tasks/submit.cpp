@@ -42,7 +42,10 @@ void claim(const char* call, Job& job) {
     if (job.stage == Job::Stage::submitted)
       misuse(call, "the task has been submitted already and has not ended");
     // The program has seen a successor run, and the last run is about to complete.
-    if (job.stage == Job::Stage::ending) continue;
+    if (job.stage == Job::Stage::ending) {
+      if (job.ender != std::this_thread::get_id()) continue;
+      misuse(call, "the task is still ending; submit it again from its own callback");
+    }
     job.stage = Job::Stage::submitted;
     job.is_finished.store(false, std::memory_order_relaxed);
     ++job.open_runs;
@@ -94,7 +97,7 @@ void list_uses(const char* call, starpu_task& task, bool ordered, Closure& closu
 void start_run(const char* call, Job& job, Context& context, const Route& route, bool ordered) {
   starpu_task& task = *job.task;
   job.gang = route.gang;
-  job.context = join(context);
+  const Context* const joined = job.context = join(context);
   job.is_observed = is_observed(task.cl);
   if (job.is_observed) job.observation.submitted(task);
 
@@ -110,6 +113,7 @@ void start_run(const char* call, Job& job, Context& context, const Route& route,
   // From here on another thread may give the task up.
   if (const Task gate = admit(call, job); gate.id != 0) options.after.push_back(gate);
   enter(call, closure, route.where, uses.all(), &options);
+  note_entered(joined);
 }
 
 std::optional<Route> route_if_any(const char* call, starpu_task& task, Context& context) {

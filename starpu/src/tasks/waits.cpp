@@ -1,11 +1,15 @@
 #include "tasks/waits.hpp"
 
 #include <algorithm>
+#include <memory>
+#include <mutex>
 #include <optional>
+#include <vector>
 
 #include "base/environment.hpp"
 #include "base/lifecycle.hpp"
 #include "contexts/context.hpp"
+#include "graph/edges.hpp"
 #include "runtime/core.hpp"
 #include "tasks/job.hpp"
 
@@ -50,8 +54,10 @@ std::uint64_t unfinished(const State& state) {
 
 std::uint64_t unfinished_in(const char* call, unsigned id) {
   if (id != 0) return context(call, id).unfinished;
-  const std::uint64_t elsewhere = unfinished_in_other_contexts();
+  // In this order, only runs that are among `all` are subtracted, so the result is never too low.
+  const std::uint64_t entered = entered_elsewhere;
   const std::uint64_t all = unfinished(state(call));
+  const std::uint64_t elsewhere = entered - std::min(entered, left_elsewhere.load());
   return all - std::min(all, elsewhere);
 }
 
@@ -70,6 +76,33 @@ class Standstill {
   const detail::Executor& executor_;
   std::optional<std::uint64_t> finished_;
 };
+
+/// At a standstill: the accesses that the program has acquired and not released.
+std::vector<std::shared_ptr<detail::Hold>> granted_holds(detail::Core& core) {
+  std::vector<std::shared_ptr<detail::Hold>> holds;
+  const std::lock_guard lock(core.submit_lock);
+  core.executor.pool.for_each_recent([&](const detail::TaskNode& task) {
+    if (is_met(core.executor.pool, task.ref()) || !task.has(detail::held)) return true;
+    const auto& hold = *static_cast<const std::shared_ptr<detail::Hold>*>(task.closure());
+    if (hold->state == detail::Hold::State::granted) holds.push_back(hold);
+    return true;
+  });
+  return holds;
+}
+
+/// Removes one kind of obstacle, since that may remove others. Returns false if there is none.
+bool drop_blocked(detail::Core& core) {
+  if (GraphLock lock; lock.set_all_free()) {
+    is_dropping = true;  // The gates open only when the lock goes.
+    return true;
+  }
+  if (const auto holds = granted_holds(core); !holds.empty()) {
+    is_dropping = true;
+    for (const auto& hold : holds) core.executor.release(*hold);
+    return true;
+  }
+  return Job::drop_all_kept();
+}
 
 void read_limits(State& /*state*/) {
   least_submitted = number_from("STARPU_LIMIT_MIN_SUBMITTED_TASKS").value_or(-1);
@@ -105,11 +138,9 @@ void finish_for_shutdown(State& state) {
   while (executor.resume()) {
   }
   staff_empty_contexts();
-  poll_until("starpu_shutdown", Standstill(executor));
-  if (executor.closed_gates != 0 && !executor.progress.all_finished()) {
-    is_dropping = true;
-    GraphLock().set_all_free();
-  }
+  do {
+    poll_until("starpu_shutdown", Standstill(executor));
+  } while (!executor.progress.all_finished() && drop_blocked(state.core));
   state.core.waits.release_all();
   state.core.waits.all(false);
   is_dropping = false;

@@ -1,5 +1,6 @@
 // A gang gathers through one task for each of its workers. All gangs submit theirs under one lock
 // and at one priority, so every worker meets them in the same order, and none can wait for another.
+// They are the runtime's own tasks, since a pause that held one back would break that order.
 #include "workers/gangs.hpp"
 
 #include <algorithm>
@@ -13,6 +14,7 @@
 #include "base/lifecycle.hpp"
 #include "base/signal.hpp"
 #include "contexts/context.hpp"
+#include "runtime/batch.hpp"
 #include "tasks/job.hpp"
 #include "tasks/kernel.hpp"
 #include "tasks/route.hpp"
@@ -67,6 +69,19 @@ struct Meeting {
   std::function<void()> after;
 };
 
+struct Attendee {
+  static void attend(void* erased, void* const* /*views*/) {
+    const auto& [meeting, rank] = *static_cast<Attendee*>(erased);
+    meeting->present.arrive_and_wait();
+    meeting->body(rank);
+    meeting->finished.arrive_and_wait();
+    if (rank == 0 && meeting->after) meeting->after();
+  }
+
+  std::shared_ptr<Meeting> meeting;
+  int rank;
+};
+
 struct ParallelKernel {
   Gang gang;
   bool all_call;
@@ -114,14 +129,18 @@ void gather(std::span<const unsigned> cpus, std::function<void(int)> body,
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
   int next_rank = 0;
-  for (const unsigned cpu : cpus)
-    started->runtime.submit({.priority = INT_MAX, .on = place_of_cpu(cpu)},
-                            [meeting, rank = next_rank++] {
-                              meeting->present.arrive_and_wait();
-                              meeting->body(rank);
-                              meeting->finished.arrive_and_wait();
-                              if (rank == 0 && meeting->after) meeting->after();
-                            });
+  for (const unsigned cpu : cpus) {
+    static constexpr detail::TaskType type = detail::task_type_of<Attendee>(Attendee::attend);
+    Attendee attendee{meeting, next_rank++};
+    detail::Extras extras;
+    extras.place = place_of_cpu(cpu);
+    detail::Batch(started->core)
+        .add({.type = &type,
+              .closure = &attendee,
+              .flags = detail::internal | detail::prioritised | detail::crewed | detail::extended,
+              .priority = INT_MAX,
+              .extras = &extras});
+  }
 }
 
 bool run_as_gang(Closure& closure, void* const* views) {

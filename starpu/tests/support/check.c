@@ -107,7 +107,10 @@ int main(int argc, char** argv) {
   const char* settings[] = {"STARPU_NCPU",    "STARPU_NCPUS", "STARPU_NCUDA",
                             "STARPU_NOPENCL", "STARPU_SCHED", "STARPU_PERF_MODEL_DIR"};
   for (size_t i = 0; i < sizeof settings / sizeof *settings; ++i) unsetenv(settings[i]);
-  if (ON_PLAIT) unsetenv("STARPU_HOME");
+  if (ON_PLAIT) {
+    unsetenv("STARPU_HOME");
+    unsetenv("STARPU_WORKERS_NOBIND");
+  }
   for (int i = 1; i < argc; ++i) {
     if (strncmp(argv[i], "--gtest_filter=", 15) == 0) filter = argv[i] + 15;
     if (argv[i][0] != '-') filter = argv[i];

@@ -156,4 +156,31 @@ TEST_ABORTS(Contexts, MustExist, "there is no context 3") {
   start();
   starpu_task_insert(&counting, STARPU_SCHED_CTX, 3, 0);
 }
+
+enum { BUSY_RUNS = 20000 };
+static atomic_int has_outlasted;
+
+static void outlast_others(void** buffers, void* argument) {
+  (void)buffers;
+  (void)argument;
+  await_at_least(&runs[1], BUSY_RUNS);
+  has_outlasted = 1;
+}
+
+TEST(Contexts, DoNotEndAWaitForTheFirstByEndingTheirOwnTasks) {
+  struct starpu_codelet slow = {.cpu_funcs = {outlast_others}};
+  start();
+  const unsigned busy = context_of(1);
+  starpu_pause();
+  CHECK_OK(starpu_task_insert(&slow, STARPU_EXECUTE_ON_WORKER, 0, 0));
+  for (int i = 0; i < BUSY_RUNS; ++i)
+    CHECK_OK(starpu_task_insert(&counting, STARPU_SCHED_CTX, busy, 0));
+  const unsigned empty =
+      starpu_sched_ctx_create(NULL, 0, "empty", STARPU_SCHED_CTX_POLICY_NAME, "eager", 0);
+  CHECK_OK(starpu_task_insert(&noting, STARPU_SCHED_CTX, empty, 0));
+  starpu_resume();
+  starpu_task_wait_for_all_in_ctx(0);
+  CHECK(has_outlasted);
+  starpu_shutdown();
+}
 #endif

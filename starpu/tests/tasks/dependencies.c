@@ -222,4 +222,36 @@ TEST(Dependencies, HoldInARandomGraphSubmittedInRandomOrder) {
   for (int i = 0; i < NODES; ++i) CHECK_EQ(has_run[i], 1);
   starpu_shutdown();
 }
+
+TEST(Dependencies, OfAnEndGoWithATaskThatCouldNotBeInserted) {
+  struct starpu_codelet unfit = {.cuda_funcs = {noting.cpu_funcs[0]}};
+  start();
+  struct starpu_task* first = noting_task('a');
+  CHECK_EQ(starpu_task_insert(&unfit, STARPU_TASK_END_DEPS_ARRAY, 1, &first, 0), -ENODEV);
+  /* It gets the memory of the refused task, and so any release that was meant for that. */
+  struct starpu_task* later = starpu_task_build(NULL, STARPU_TASK_END_DEP, 1, 0);
+  later->detach = 0;
+  CHECK_OK(starpu_task_submit(later));
+  CHECK_OK(starpu_task_submit(first));
+  starpu_task_wait_for_n_submitted(1);
+  CHECK(!starpu_task_finished(later));
+  starpu_task_end_dep_release(later);
+  CHECK_OK(starpu_task_wait(later));
+  starpu_shutdown();
+}
+
+static void submit_from_callback(void* task) { CHECK_OK(starpu_task_submit(task)); }
+
+TEST_ABORTS(Dependencies, RefuseATaskFromTheAcquireThatItsEndGrants, "still ending") {
+  int value = 0;
+  start();
+  starpu_data_handle_t handle = int_handle(&value);
+  struct starpu_task* task = starpu_task_build(&increment, STARPU_RW, handle, 0);
+  task->destroy = 0;
+  starpu_pause();
+  CHECK_OK(starpu_task_submit(task));
+  CHECK_OK(starpu_data_acquire_cb(handle, STARPU_R, submit_from_callback, task));
+  starpu_resume();
+  starpu_task_wait_for_all();
+}
 #endif

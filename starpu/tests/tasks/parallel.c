@@ -83,4 +83,20 @@ TEST(ParallelTasks, DoNotDeadlockOnCombinedWorkersThatOverlap) {
   CHECK_EQ(calls, 450);
   starpu_shutdown();
 }
+
+static void pause_all(void* unused) {
+  (void)unused;
+  starpu_pause();
+}
+
+TEST(ParallelTasks, ThatHaveBegunGetTheirWorkersInAPause) {
+  start();
+  const int pair = starpu_combined_worker_assign_workerid(2, (int[]){0, 1});
+  CHECK_OK(starpu_task_insert(&spmd, STARPU_EXECUTE_ON_WORKER, pair, STARPU_PROLOGUE_CALLBACK,
+                              pause_all, 0));
+  starpu_task_wait_for_all();
+  CHECK_EQ(calls, 2);
+  starpu_resume();
+  starpu_shutdown();
+}
 #endif

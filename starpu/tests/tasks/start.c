@@ -180,11 +180,41 @@ static void expect_first_cpu(void* argument) {
 }
 
 TEST(Workers, AreBoundWhereTheEnvironmentSays) {
-  unsetenv("STARPU_WORKERS_NOBIND");
   setenv("STARPU_WORKERS_CPUID", "0-0, 0", 1);
   start();
   starpu_execute_on_each_worker(expect_first_cpu, NULL, STARPU_CPU);
   starpu_shutdown();
+}
+
+TEST(Shutdown, DropsWhatWaitsForAnAcquireThatIsNeverReleased) {
+  static int values[2];
+  start();
+  starpu_data_handle_t handle = int_handle(&values[0]);
+  CHECK_OK(starpu_data_acquire(handle, STARPU_RW));
+  CHECK_OK(starpu_task_insert(&increment, STARPU_RW, handle, 0));
+  CHECK_OK(starpu_data_acquire_cb(handle, STARPU_RW, NULL, NULL));
+  CHECK_OK(starpu_task_insert(&increment, STARPU_RW, handle, 0));
+  CHECK_OK(starpu_task_insert(&increment, STARPU_RW, int_handle(&values[1]), 0));
+  starpu_shutdown();
+  CHECK(values[0] == 0 && values[1] == 1);
+}
+
+TEST(Shutdown, DropsTasksWhoseEndDependenciesNeverCome) {
+  start();
+  struct starpu_task* never = noting_task('x');
+  struct starpu_task* first = noting_task('a');
+  struct starpu_task* second = noting_task('a');
+  first->callback_func = note_in_callback;
+  first->callback_arg = EVENT('x');
+  starpu_task_declare_end_deps(first, 1, never);
+  starpu_task_declare_end_deps(second, 1, first);
+  starpu_task_end_dep_add(second, 1);
+  CHECK_OK(starpu_task_submit(first));
+  CHECK_OK(starpu_task_submit(second));
+  starpu_shutdown();
+  CHECK_NOTES("aa");
+  never->destroy = 0;
+  starpu_task_destroy(never);
 }
 
 TEST(Pause, EndsWithTheMostUrgentTask) {

@@ -285,4 +285,18 @@ TEST_ABORTS(Tasks, CannotBeSubmittedTwiceAtOnce, "submitted already") {
   CHECK_OK(starpu_task_submit(task));
   CHECK_OK(starpu_task_submit(task));
 }
+
+TEST(Tasks, ThatAreSetToBeDestroyedLastUntilTheWaitForThem) {
+  start();
+  struct starpu_task* task = noting_task('a');
+  task->destroy = task->detach = 0;
+  starpu_pause();
+  CHECK_OK(starpu_task_submit(task));
+  starpu_task_set_destroy(task);
+  starpu_resume();
+  starpu_task_wait_for_all();
+  CHECK(task->destroy && starpu_task_finished(task));
+  CHECK_OK(starpu_task_wait(task));
+  starpu_shutdown();
+}
 #endif
