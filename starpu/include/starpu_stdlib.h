@@ -42,11 +42,11 @@ int starpu_memory_node_get_name(unsigned node, char* name, size_t size);
 #define STARPU_MALLOC_SIMULATION_FOLDED (1ULL << 6)
 #define STARPU_MALLOC_SIMULATION_UNIQUE (1ULL << 7)
 
-int starpu_malloc(void** A, size_t dim);
-int starpu_malloc_flags(void** A, size_t dim, int flags);
-int starpu_free(void* A);
-int starpu_free_flags(void* A, size_t dim, int flags);
-int starpu_free_noflag(void* A, size_t dim);
+int starpu_malloc(void** address, size_t bytes);
+int starpu_malloc_flags(void** address, size_t bytes, int flags);
+int starpu_free(void* memory);
+int starpu_free_flags(void* memory, size_t bytes, int flags);
+int starpu_free_noflag(void* memory, size_t bytes);
 void starpu_malloc_set_align(size_t align);
 int starpu_memory_pin(void* addr, size_t size);
 int starpu_memory_unpin(void* addr, size_t size);
@@ -54,8 +54,8 @@ int starpu_memory_unpin(void* addr, size_t size);
 #define starpu_data_malloc_pinned_if_possible starpu_malloc
 #define starpu_data_free_pinned_if_possible starpu_free
 
-typedef int (*starpu_malloc_hook)(unsigned dst_node, void** A, size_t dim, int flags);
-typedef int (*starpu_free_hook)(unsigned dst_node, void* A, size_t dim, int flags);
+typedef int (*starpu_malloc_hook)(unsigned dst_node, void** address, size_t bytes, int flags);
+typedef int (*starpu_free_hook)(unsigned dst_node, void* memory, size_t bytes, int flags);
 void starpu_malloc_set_hooks(starpu_malloc_hook malloc_hook, starpu_free_hook free_hook);
 
 /* The result is a pointer, a cl_mem or a disk's object, and 0 if there is no room. */

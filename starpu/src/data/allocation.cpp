@@ -117,24 +117,24 @@ ForHandle::~ForHandle() { for_handle = outer_; }
 
 using namespace plait::starpu;
 
-int starpu_malloc_flags(void** A, size_t dim, int flags) {
-  if (A == nullptr) misuse(__func__, "it needs a place for the address");
-  *A = guarded(__func__, [&] { return allocate(STARPU_MAIN_RAM, dim, flags); });
-  return *A == nullptr ? -ENOMEM : 0;
+int starpu_malloc_flags(void** address, size_t bytes, int flags) {
+  if (address == nullptr) misuse(__func__, "it needs a place for the address");
+  *address = guarded(__func__, [&] { return allocate(STARPU_MAIN_RAM, bytes, flags); });
+  return *address == nullptr ? -ENOMEM : 0;
 }
 
-int starpu_free_flags(void* A, size_t dim, int flags) {
-  free_on_host(A, dim, flags);
+int starpu_free_flags(void* memory, size_t bytes, int flags) {
+  free_on_host(memory, bytes, flags);
   return 0;
 }
 
-int starpu_malloc(void** A, size_t dim) {
-  return starpu_malloc_flags(A, dim, STARPU_MALLOC_PINNED);
+int starpu_malloc(void** address, size_t bytes) {
+  return starpu_malloc_flags(address, bytes, STARPU_MALLOC_PINNED);
 }
-int starpu_free_noflag(void* A, size_t dim) {
-  return starpu_free_flags(A, dim, STARPU_MALLOC_PINNED);
+int starpu_free_noflag(void* memory, size_t bytes) {
+  return starpu_free_flags(memory, bytes, STARPU_MALLOC_PINNED);
 }
-int starpu_free(void* A) { return starpu_free_noflag(A, 0); }
+int starpu_free(void* memory) { return starpu_free_noflag(memory, 0); }
 
 void starpu_malloc_set_align(size_t align) {
   if (!std::has_single_bit(align)) misuse(__func__, "the alignment must be a power of two");
