@@ -1,4 +1,6 @@
 // Access by the program that is tied to no scope and no thread.
+#include "runtime/holds.hpp"
+
 #include <algorithm>
 
 #include "graph/edges.hpp"
@@ -21,33 +23,63 @@ void for_each_in_the_way(const Core& core, Use use, Visit visit) {
     for (const TaskRef member : order.group()) unless_done(member);
 }
 
-}  // namespace
+bool nothing_in_the_way(Batch& batch, Use use, bool in_turn) {
+  Node& node = *use.node;
+  Core& core = batch.core();
+  make_usable(batch, node, use.mode == Mode::read ? Level::read : Level::write);
+  batch.merge_reduction(node);
+  bool is_free = true;
+  if (in_turn || !node.turns) for_each_in_the_way(core, use, [&](TaskRef) { is_free = false; });
+  if (node.turns) {
+    for (const auto& [task, writes] : node.turns->ahead)
+      if ((writes || use.mode != Mode::read) && !is_met(core.executor.pool, task)) return false;
+    is_free = is_free && core.executor.exclusion.is_free(use);
+  }
+  // A thread of the runtime cannot wait for a download, since it may be the one to see it end.
+  if (!is_free || !node.away || !core.executor.is_own_thread()) return is_free;
+  batch.add_on_host({{&node, Mode::read}});
+  return false;
+}
 
-std::shared_ptr<Hold> Waits::request(Use use, OnGrant on_grant) {
-  Batch batch(core_);
+std::shared_ptr<Hold> add_request(Batch& batch, Use use) {
   const unsigned flags = prepare_uses(batch, {&use, 1}, [] { return "the program"; });
-  auto hold = add_hold(batch, {&use, 1}, {}, flags);
-  hold->on_grant = std::move(on_grant);
+  auto hold = record_hold(batch, {&use, 1}, {}, flags);
   update_quick_modes(*use.node);
   return hold;
 }
 
-bool Waits::is_free(Use use, bool in_turn) {
-  Node& node = *use.node;
+}  // namespace
+
+std::shared_ptr<Hold> record_hold(Batch& batch, std::span<const Use> uses,
+                                  std::span<const Task> after, unsigned flags) {
+  auto hold = std::make_shared<Hold>();
+  auto closure = hold;
+  const TaskSpec spec{
+      .type = &hold_type, .closure = &closure, .uses = uses, .flags = held | flags, .after = after};
+  hold->task = (flags & excluding) != 0 ? &batch.add_intruder(spec) : &batch.add(spec);
+  ++batch.core().executor.open_holds;
+  hold->ref = hold->task->ref();
+  if (!uses.empty()) hold->node = uses.front().node;
+  return hold;
+}
+
+std::shared_ptr<Hold> request_if_free(Core& core, Use use) {
+  Batch batch(core);
+  if (!nothing_in_the_way(batch, {use.node, plain(use.mode)}, !is_out_of_turn(use.mode)))
+    return nullptr;
+  return add_request(batch, use);
+}
+
+std::shared_ptr<Hold> Waits::request(Use use, OnGrant on_grant) {
   Batch batch(core_);
-  make_usable(batch, node, use.mode == Mode::read ? Level::read : Level::write);
-  batch.merge_reduction(node);
-  bool is_free = true;
-  if (in_turn || !node.turns) for_each_in_the_way(core_, use, [&](TaskRef) { is_free = false; });
-  if (node.turns) {
-    for (const auto& [task, writes] : node.turns->ahead)
-      if ((writes || use.mode != Mode::read) && !is_met(core_.executor.pool, task)) return false;
-    is_free = is_free && core_.executor.exclusion.is_free(use);
-  }
-  // A thread of the runtime cannot wait for a download, since it may be the one to see it end.
-  if (!is_free || !node.away || !core_.executor.is_own_thread()) return is_free;
-  batch.add_on_host({{&node, Mode::read}});
-  return false;
+  auto hold = add_request(batch, use);
+  hold->on_grant = std::move(on_grant);
+  return hold;
+}
+
+bool Waits::is_free(Use use, bool in_turn) {
+  Batch batch(core_);
+  return nothing_in_the_way(batch, use, in_turn);
 }
 
 std::shared_ptr<Hold> Waits::downgrade(Hold& hold) {

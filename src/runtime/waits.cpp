@@ -4,6 +4,7 @@
 
 #include "graph/edges.hpp"
 #include "runtime/batch.hpp"
+#include "runtime/holds.hpp"
 #include "runtime/partitions.hpp"
 #include "runtime/recording.hpp"
 #include "runtime/submit.hpp"
@@ -109,15 +110,7 @@ void Waits::all(bool give_back) {
 
 std::shared_ptr<Hold> Waits::add_hold(Batch& batch, std::span<const Use> uses,
                                       std::span<const Task> after, unsigned flags) {
-  auto hold = std::make_shared<Hold>();
-  auto closure = hold;
-  const TaskSpec spec{
-      .type = &hold_type, .closure = &closure, .uses = uses, .flags = held | flags, .after = after};
-  hold->task = (flags & excluding) != 0 ? &batch.add_intruder(spec) : &batch.add(spec);
-  ++core_.executor.open_holds;
-  hold->ref = hold->task->ref();
-  if (!uses.empty()) hold->node = uses.front().node;
-  return hold;
+  return record_hold(batch, uses, after, flags);
 }
 
 void Waits::await(const std::shared_ptr<Hold>& hold, const char* call) {

@@ -8,7 +8,7 @@
 #include "data/residence.hpp"
 #include "data/uses.hpp"
 #include "data/values.hpp"
-#include "runtime/core.hpp"
+#include "runtime/holds.hpp"
 
 using namespace plait;
 using namespace plait::starpu;
@@ -20,6 +20,25 @@ enum class Patience { call_back, wait, none };
 
 int home_of(const char* call, starpu_data_handle_t handle) {
   return std::max(datum(call, handle).home, STARPU_MAIN_RAM);
+}
+
+/// Returns a granted hold, or null. It waits for no task, at most for a download.
+std::shared_ptr<detail::Hold> attempt(const char* call, Datum& data, int mode) {
+  detail::Core& core = state(call).core;
+  // An attempt that fails must not count as a write, and one that fails late must keep the value.
+  if (!core.waits.is_free({data.node, mode == STARPU_R ? Mode::read : Mode::update},
+                          !data.has(loose)))
+    return nullptr;
+  if (has_value(data)) mode |= STARPU_R;
+  // Since that test, the init codelet or another thread's task may have got in the way.
+  auto hold = detail::request_if_free(core, prepare_use(call, data, mode, true));
+  if (!hold || !hold->is_waiting()) return hold;
+  if (!may_block()) {
+    core.executor.release(*hold);
+    return nullptr;
+  }
+  core.waits.await(hold, call);
+  return hold;
 }
 
 int acquire(const char* call, starpu_data_handle_t handle, int node, int mode, Patience patience,
@@ -48,10 +67,11 @@ int acquire(const char* call, starpu_data_handle_t handle, int node, int mode, P
   };
   return guarded(call, [&] {
     submit_conversion(data);
-    // An attempt that fails must not count as a write.
-    if (patience == Patience::none &&
-        !waits.is_free({data.node, mode == STARPU_R ? Mode::read : Mode::update}, !data.has(loose)))
-      return -EAGAIN;
+    if (patience == Patience::none) {
+      const auto hold = attempt(call, data, mode);
+      if (hold) granted(hold);
+      return hold ? 0 : -EAGAIN;
+    }
     const auto counted = mirrors ? detail::share(*data.node) : detail::Handle();
     const auto hold = waits.request(prepare_use(call, data, mode, ordered), granted);
     if (mirrors && calls_back) write_through(data);

@@ -135,6 +135,49 @@ TEST(Acquire, ALongChainOfCallbacksNeedsNoStack) {
   end(100000);
 }
 
+static void try_to_read(void* result) {
+  *(int*)result = starpu_data_acquire_try(x, STARPU_R);
+  if (*(int*)result == 0) starpu_data_release(x);
+}
+
+TEST(Acquire, TriesInACallbackWithoutWaitingForTheInitCodelet) {
+  start_with(1, 0, 0);
+  x = vector_at(NULL, 1);
+  starpu_data_set_reduction_methods(x, &add_codelet, &zero_codelet);
+  starpu_data_handle_t other = variable_at(&value);
+  int result = 1;
+  struct starpu_task* task = affine_task(STARPU_CPU, other, STARPU_RW, 1, 1);
+  task->callback_func = try_to_read;
+  task->callback_arg = &result;
+  CHECK_OK(starpu_task_submit(task));
+  starpu_task_wait_for_all();
+  CHECK(result == -EAGAIN || result == 0);
+  try_to_read(&result);
+  CHECK_OK(result);
+  CHECK_EQ(sum_of(x), 0);
+  starpu_data_unregister(other);
+  end(1);
+}
+
+TEST(Acquire, TriesInTheCallbackOfAnotherAcquisition) {
+  begin();
+  int result = 1;
+  CHECK_OK(starpu_data_acquire_cb(x, STARPU_R, try_to_read, &result));
+  starpu_task_wait_for_all();
+  CHECK_OK(result);
+  starpu_data_release(x);
+  end(0);
+}
+
+TEST(Acquire, TenReadsDoNotHoldUpAWaitForAll) {
+  begin();
+  for (int i = 0; i < 10; ++i) CHECK_OK(starpu_data_acquire(x, STARPU_R));
+  for (int i = 0; i < 30; ++i) CHECK_EQ(sum_of(x), 0);
+  starpu_task_wait_for_all();
+  for (int i = 0; i < 10; ++i) starpu_data_release(x);
+  end(0);
+}
+
 TEST_ABORTS(Acquire, RefusesAReleaseWithoutIt, "starpu_data_release: ") {
   begin();
   starpu_data_release(x);
