@@ -77,6 +77,13 @@ void discard(const char* call, starpu_data_handle_t handle, bool frees, bool wai
 
 std::mutex twins;
 
+/// The caller has `twins`.
+void unlink_twin(Datum& data) {
+  if (data.twin == nullptr) return;
+  (data.has(read_only) ? *data.twin : data).set(duplicated, false);
+  std::exchange(data.twin, nullptr)->twin = nullptr;
+}
+
 }  // namespace
 
 void provide_value(const char* call, Datum& data, Mode mode, bool reads, bool strict) {
@@ -123,15 +130,17 @@ void note_write(const char* call, Datum& data) {
 void part_from_twin(Datum& data) {
   if (!data.has(duplicated | read_only)) return;
   const std::lock_guard lock(twins);
-  if (data.twin == nullptr) return;
-  (data.has(read_only) ? *data.twin : data).set(duplicated, false);
-  std::exchange(data.twin, nullptr)->twin = nullptr;
+  unlink_twin(data);
 }
 
 bool drop_alias(Datum& data) {
   if (!data.has(read_only)) return false;
   const std::lock_guard lock(twins);
-  if (data.aliases == 0) return false;
+  if (data.aliases == 0) {
+    // Once the lock is gone, starpu_data_dup_ro must not find what is about to be freed.
+    unlink_twin(data);
+    return false;
+  }
   --data.aliases;
   return true;
 }

@@ -17,7 +17,7 @@ void note_write(const char* call, Datum& data);
 
 /// Keeps starpu_data_dup_ro from handing out the present duplicate again.
 void part_from_twin(Datum& data);
-/// Returns whether the handle is a duplicate that has other users still.
+/// Returns whether the handle is a duplicate that has other users still. If not, it gets no more.
 bool drop_alias(Datum& data);
 
 }  // namespace plait::starpu

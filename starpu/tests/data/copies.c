@@ -1,4 +1,6 @@
 /* Where the copies of a handle are. */
+#include <pthread.h>
+
 #include "kernels.h"
 
 static unsigned values[4] = {1, 2, 3, 4};
@@ -169,6 +171,27 @@ TEST(Duplicates, AreSharedUntilTheOriginalChanges) {
   CHECK_EQ(sum_of(c), 4);
   starpu_data_unregister(b);
   starpu_data_unregister_submit(c);
+  starpu_shutdown();
+}
+
+static void* duplicate_and_drop(void* original) {
+  for (int i = 0; i < 10000; ++i) {
+    starpu_data_handle_t copy;
+    CHECK_OK(starpu_data_dup_ro(&copy, original, 1));
+    CHECK_EQ(starpu_vector_get_nx(copy), 4);
+    starpu_data_unregister_submit(copy);
+  }
+  return NULL;
+}
+
+TEST(Duplicates, AreNotHandedOutWhileTheirLastUserDropsThem) {
+  start();
+  starpu_data_handle_t x = vector_at(values, 4);
+  pthread_t thread;
+  CHECK_OK(pthread_create(&thread, NULL, duplicate_and_drop, x));
+  duplicate_and_drop(x);
+  pthread_join(thread, NULL);
+  starpu_data_unregister(x);
   starpu_shutdown();
 }
 
