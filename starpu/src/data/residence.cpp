@@ -1,6 +1,8 @@
 // Where the copies of a handle are: asking, prefetching and evicting.
 #include "data/residence.hpp"
 
+#include <algorithm>
+
 #include "base/state.hpp"
 #include "data/chores.hpp"
 #include "data/layout.hpp"
@@ -60,13 +62,26 @@ int evict(const char* call, starpu_data_handle_t handle, unsigned node, bool rea
   return guarded(call, [&] { return coherence.evict(*data.node, memory.site) ? 0 : -1; });
 }
 
+/// The core has copies only on devices, and only of data that it can take apart.
+bool can_keep(const MemoryNode& memory, unsigned node, Datum& data) {
+  return node == STARPU_MAIN_RAM || data.is_lent(node) || (memory.is_device() && !is_staged(data));
+}
+
 }  // namespace
 
-void fetch(const char* call, Datum& data, unsigned node, bool waits) {
+int fetch(const char* call, Datum& data, unsigned node, bool waits) {
   const MemoryNode& memory = memory_node(call, node);
   if (waits) require_may_block(call);
-  for (starpu_data_handle_t child : data.children) fetch(call, datum(call, child), node, waits);
-  if (data.has(partitioned) || !has_value(data)) return;
+  int result = 0;
+  for (starpu_data_handle_t child : data.children)
+    result = std::min(result, fetch(call, datum(call, child), node, waits));
+  if (data.has(partitioned) || !has_value(data)) return result;
+  if (!can_keep(memory, node, data)) {
+    const bool swaps = memory.kind == STARPU_DISK_RAM && data.swap && data.out_of_core;
+    if (!swaps) return -ENOTSUP;
+    evict(call, &data, STARPU_MAIN_RAM, true);
+    return 0;
+  }
   if (data.has(pristine)) data.reads_home = true;
   if (data.has(maybe_blank)) provide_value(call, data, Mode::read, true, false);
 
@@ -76,10 +91,6 @@ void fetch(const char* call, Datum& data, unsigned node, bool waits) {
       const Task task = detail::prefetch(*data.node, memory.place);
       if (waits) runtime.wait(task);
       if (!data.is_lent(node)) return;
-    }
-    if (node != STARPU_MAIN_RAM && !data.is_lent(node)) {
-      if (memory.kind == STARPU_DISK_RAM) evict(call, &data, STARPU_MAIN_RAM, true);
-      return;
     }
     Task task;
     {
@@ -93,13 +104,20 @@ void fetch(const char* call, Datum& data, unsigned node, bool waits) {
     }
     if (waits) runtime.wait(task);
   });
+  return 0;
 }
 
 void write_through(Datum& data) {
-  for (unsigned node = 0; node < starpu_memory_nodes_get_count(); ++node)
-    if ((data.write_through >> node & 1) != 0 &&
-        (starpu_node_get_kind(node) != STARPU_DISK_RAM || data.is_lent(node)))
-      fetch("starpu_data_set_wt_mask", data, node, false);
+  const char* const call = "starpu_data_set_wt_mask";
+  static std::atomic<bool> has_warned{false};
+  for (unsigned node = 0; node < starpu_memory_nodes_get_count(); ++node) {
+    if ((data.write_through >> node & 1) == 0) continue;
+    if (can_keep(memory_node(call, node), node, data))
+      fetch(call, data, node, false);
+    else if (!has_warned.exchange(true))
+      warn(call, "nothing is written through to memory node " + std::to_string(node) +
+                     ", where the handle has no home and no memory from starpu_data_ptr_register");
+  }
 }
 
 }  // namespace plait::starpu
@@ -108,13 +126,11 @@ using namespace plait;
 using namespace plait::starpu;
 
 int starpu_data_fetch_on_node(starpu_data_handle_t handle, unsigned node, unsigned async) {
-  fetch(__func__, datum(__func__, handle), node, async == 0);
-  return 0;
+  return fetch(__func__, datum(__func__, handle), node, async == 0);
 }
 
 int starpu_data_prefetch_on_node(starpu_data_handle_t handle, unsigned node, unsigned async) {
-  fetch(__func__, datum(__func__, handle), node, async == 0);
-  return 0;
+  return fetch(__func__, datum(__func__, handle), node, async == 0);
 }
 
 int starpu_data_prefetch_on_node_prio(starpu_data_handle_t handle, unsigned node, unsigned async,

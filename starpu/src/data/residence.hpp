@@ -4,8 +4,9 @@
 
 namespace plait::starpu {
 
-/// Starts to bring the value to a node, in its turn among the tasks.
-void fetch(const char* call, Datum& data, unsigned node, bool waits);
+/// Starts to bring the value to a node, in its turn among the tasks. Returns -ENOTSUP if the
+/// node cannot keep a copy of this handle.
+int fetch(const char* call, Datum& data, unsigned node, bool waits);
 
 /// Fetches it to the nodes of its write-through mask.
 void write_through(Datum& data);

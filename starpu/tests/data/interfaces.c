@@ -206,7 +206,10 @@ TEST(OwnInterface, TravelsToADeviceByMethodsForItsKind) {
                                                    .cuda_to_ram = copy_pair_now,
                                                    .ram_to_opencl = copy_pair_now,
                                                    .opencl_to_ram = copy_pair_now};
-  start_device();
+  const unsigned device = start_device();
+  starpu_data_handle_t x = register_at(STARPU_MAIN_RAM);
+  CHECK_EQ(starpu_data_fetch_on_node(x, device, 0), -ENOTSUP);
+  starpu_data_unregister(x);
   fold_in_turns(0, 1);
 }
 

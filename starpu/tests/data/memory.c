@@ -138,6 +138,39 @@ TEST(Disks, HoldDataThatIsAcquiredThere) {
   end_with_empty_disk();
 }
 
+TEST(Disks, RefuseAFetchOfDataThatHasNoPlaceThere) {
+  start();
+  const unsigned disk = add_disk();
+  unsigned values[2] = {1, 2};
+  starpu_data_handle_t x = vector_at(values, 2);
+  CHECK_EQ(starpu_data_fetch_on_node(x, disk, 0), -ENOTSUP);
+  starpu_data_partition(
+      x, &(struct starpu_data_filter){.filter_func = starpu_vector_filter_block, .nchildren = 2});
+  CHECK_EQ(starpu_data_prefetch_on_node(x, disk, 1), -ENOTSUP);
+  starpu_data_unpartition(x, STARPU_MAIN_RAM);
+  starpu_data_unregister(x);
+  end_with_empty_disk();
+}
+
+TEST(Disks, WarnOfAWriteThroughThatHasNoPlaceThere) {
+  unsetenv("STARPU_SILENT");
+  start();
+  const unsigned disk = add_disk();
+  FILE* messages = tmpfile();
+  const int console = dup(STDERR_FILENO);
+  dup2(fileno(messages), STDERR_FILENO);
+  starpu_data_handle_t x = vector_at(NULL, 2);
+  starpu_data_set_wt_mask(x, 1U << disk);
+  affine(STARPU_CPU, x, STARPU_W, 0, 1);
+  dup2(console, STDERR_FILENO);
+  char text[256] = "";
+  CHECK(pread(fileno(messages), text, sizeof text - 1, 0) > 0);
+  CHECK(strstr(text, "nothing is written through to memory node 1") != NULL);
+  fclose(messages);
+  starpu_data_unregister(x);
+  end_with_empty_disk();
+}
+
 TEST(Disks, TakeTheDataThatExceedsMainMemory) {
   CHECK(mkdtemp(directory) != NULL);
   setenv("STARPU_LIMIT_CPU_MEM", "1", 1);
@@ -152,6 +185,7 @@ TEST(Disks, TakeTheDataThatExceedsMainMemory) {
   starpu_task_wait_for_all();
   CHECK(starpu_memory_get_used(STARPU_MAIN_RAM) <= mebibyte);
   CHECK_OK(starpu_data_evict_from_node(handles[7], STARPU_MAIN_RAM));
+  CHECK_OK(starpu_data_fetch_on_node(handles[6], starpu_disk_swap_node, 0));
   for (unsigned i = 0; i < 8; ++i) {
     CHECK_EQ(sum_of(handles[i]), 2 * i * length);
     if (i % 2 == 0) starpu_data_invalidate_submit(handles[i]);
