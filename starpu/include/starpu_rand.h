@@ -13,7 +13,7 @@
 #define starpu_erand48 erand48
 #define starpu_lrand48 lrand48
 
-typedef struct drand48_data starpu_drand48_data;
+typedef struct drand48_data starpu_drand48_data; /* NOLINT(modernize-use-using) */
 #define starpu_srand48_r(seed, state) srand48_r(starpu_seed(seed), state)
 #define starpu_drand48_r drand48_r
 #define starpu_erand48_r erand48_r
