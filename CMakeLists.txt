@@ -10,6 +10,7 @@ option(PLAIT_APPS "Build the tools" ${PROJECT_IS_TOP_LEVEL})
 option(PLAIT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PLAIT_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(PLAIT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PLAIT_UNITY "Compile the C++ files of each folder as one" ON)
 option(PLAIT_WERROR "Treat warnings as errors" OFF)
 set(PLAIT_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as thread")
 

@@ -8,7 +8,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../scripts/common.sh"
 size=${1:-16384}
 [[ $size =~ ^[0-9]+$ ]] || die "usage: bench/cluster.sh [CHOLESKY_SIZE]"
 for program in bench-cluster bench-cluster-starpu{,-api} cholesky; do
-  "$root/scripts/run" $program --help >/dev/null
+  "$root/scripts/run" "$program" --help >/dev/null
 done
 
 on() {

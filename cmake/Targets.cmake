@@ -2,9 +2,10 @@
 function(plait_set_options target)
   set(warnings -Wall -Wextra -Wpedantic -Wshadow)
   set(cuda_warnings -Xcompiler=-Wall,-Wextra)
-  if(CMAKE_UNITY_BUILD)
+  if(PLAIT_UNITY)
     # These two would take one file's names for a header's.
-    list(APPEND warnings -Wno-shadow $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+    list(APPEND warnings -Wno-shadow $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wshadow=local>
+                $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
   endif()
   if(PLAIT_WERROR)
     list(APPEND warnings -Werror)

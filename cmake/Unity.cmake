@@ -1,10 +1,10 @@
-# With CMAKE_UNITY_BUILD, the C++ files of one folder and one target compile as one, which takes a
+# With PLAIT_UNITY, the C++ files of one folder and one target compile as one, which takes a
 # third of the time. So the names that a file keeps to itself must differ within its folder.
 function(plait_group_sources folder)
   get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
     get_target_property(sources ${target} SOURCES)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
     list(FILTER sources INCLUDE REGEX "\\.cpp$")
     foreach(source IN LISTS sources)
       cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
@@ -21,6 +21,6 @@ function(plait_group_sources folder)
   endforeach()
 endfunction()
 
-if(CMAKE_UNITY_BUILD)
+if(PLAIT_UNITY)
   plait_group_sources(${PROJECT_SOURCE_DIR})
 endif()

@@ -1,6 +1,6 @@
 # In a build with MPI too, the linker takes this program's transport in place of the library's,
 # as long as that is an object file of its own.
-if(NOT CMAKE_UNITY_BUILD)
+if(NOT PLAIT_UNITY)
   plait_add_tests(plait-without-mpi-tests
     SOURCES without_mpi_test.cpp ${PROJECT_SOURCE_DIR}/src/mpi/absent.cpp
     LIBRARIES plait::mpi)
