@@ -1,10 +1,10 @@
 # In a build with MPI too, the linker takes this program's transport in place of the library's,
 # as long as that is an object file of its own.
-if(NOT PLAIT_UNITY)
-  plait_add_tests(plait-without-mpi-tests
-    SOURCES without_mpi_test.cpp ${PROJECT_SOURCE_DIR}/src/mpi/absent.cpp
-    LIBRARIES plait::mpi)
-endif()
+plait_add_tests(plait-without-mpi-tests
+  SOURCES without_mpi_test.cpp ${PROJECT_SOURCE_DIR}/src/mpi/absent.cpp
+  LIBRARIES plait::mpi)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/mpi/absent.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(NOT PLAIT_HAS_MPI)
   return()
