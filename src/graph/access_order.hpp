@@ -64,12 +64,11 @@ class AccessOrder {
   }
 
   /// Replaces the group by `join`, a task that comes after all of its members. A group of the
-  /// same mode goes on beside the join; any other starts after it. Only the former can have
-  /// members that are `kept` out of the join.
-  void collapse(TaskRef join, Mode next, std::span<const TaskRef> kept = {}) {
+  /// same mode goes on beside the join; any other starts after it.
+  void collapse(TaskRef join, Mode next) {
     if (next == group_) {
-      *std::copy(kept.begin(), kept.end(), members_.begin()) = join;
-      count_ = static_cast<std::uint8_t>(kept.size() + 1);
+      members_[0] = join;
+      count_ = 1;
     } else {
       writer_ = join;
       count_ = 0;

@@ -35,7 +35,9 @@ std::map<TaskRef, Stuck> stuck_tasks(const TaskPool& pool,
     }
     return true;
   });
-  std::erase_if(stuck, [](const auto& entry) { return entry.second.task == nullptr; });
+  std::erase_if(stuck, [](const auto& entry) {
+    return entry.second.task == nullptr || entry.second.task->type == &join_of_holds;
+  });
   return stuck;
 }
 

@@ -1,9 +1,5 @@
 #include "runtime/recorder.hpp"
 
-#include <array>
-
-#include "graph/edges.hpp"
-
 namespace plait::detail {
 
 TaskNode* join_group(Executor& executor, AccessOrder& order, Mode next, unsigned flags) {
@@ -14,22 +10,16 @@ TaskNode* join_group(Executor& executor, AccessOrder& order, Mode next, unsigned
     order.collapse(order.group().front(), next);
     return nullptr;
   }
-  // A scoped read stays out of the join, which a wait for all tasks would otherwise wait for.
-  const auto group = order.group();
-  std::array<TaskRef, AccessOrder::capacity> members{};
-  std::size_t kept = 0;
-  std::size_t joined = members.size();
-  const bool has_holds =
+  // The group may have holds, and a wait for all tasks does not wait for their release.
+  const bool is_like_hold =
       order.is_group(next) && executor.open_holds.load(std::memory_order_relaxed) != 0;
-  for (const TaskRef member : group) {
-    const bool stays = has_holds && kept + 2 < group.size() && !is_met(executor.pool, member) &&
-                       executor.pool.at(member.index()).type == &hold_type;
-    members[stays ? kept++ : --joined] = member;
-  }
-  TaskNode& join =
-      record(executor,
-             {.type = &join_type, .flags = flags, .behind = std::span(members).subspan(joined)}, 0);
-  order.collapse(join.ref().at(Phase::issued), next, std::span(members).first(kept));
+  TaskNode& join = record(executor,
+                          {.type = is_like_hold ? &join_of_holds : &join_type,
+                           .flags = is_like_hold ? light | internal : flags,
+                           .behind = order.group()},
+                          0);
+  if (is_like_hold) executor.progress.count_finished(1);
+  order.collapse(join.ref().at(Phase::issued), next);
   return &join;
 }
 

@@ -97,7 +97,9 @@ inline void Executor::count_finished(Lane& lane) {
 }
 
 void Executor::finish(TaskNode& task, Lane& lane) {
-  if (!task.has(attended)) {
+  if (task.type == &join_of_holds) {
+    end(task, lane);
+  } else if (!task.has(attended)) {
     end(task, lane);
     count_finished(lane);
   } else if (task.type->attendant(task.closure()).may_end(task)) {

@@ -29,6 +29,9 @@ struct Hold {
   [[nodiscard]] bool is_waiting() const { return state.load() == State::waiting; }
 };
 
+/// Joins a group that may have holds. Like them, it counts as finished before it ends.
+inline constexpr TaskType join_of_holds;
+
 inline constexpr TaskType hold_type = task_type_of<std::shared_ptr<Hold>>(nullptr);
 
 }  // namespace plait::detail

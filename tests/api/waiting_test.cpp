@@ -85,6 +85,19 @@ TEST_F(Waiting, ScopedAccessHoldsUpConflictingTasks) {
   EXPECT_EQ(*rt.acquire(x.read()), 10);
 }
 
+TEST_F(Waiting, UnderManyScopedReadsIsNoDeadlock) {
+  const std::function<void(int)> hold = [&](int more) {
+    const auto scoped = rt.acquire(x.read());
+    if (more > 0) return hold(more - 1);
+    rt.submit([](const int& /*value*/) { linger(); }, x.read());
+    rt.wait();
+  };
+  hold(40);
+  rt.submit(increment, x.update());
+  rt.wait();
+  EXPECT_EQ(value, 1);
+}
+
 TEST_F(Waiting, ScopedReadingLetsReadersThrough) {
   const auto held = rt.acquire(x.read());
   rt.wait(rt.submit([](const int& v) { EXPECT_EQ(v, 0); }, x.read()));

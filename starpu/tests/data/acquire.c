@@ -169,12 +169,12 @@ TEST(Acquire, TriesInTheCallbackOfAnotherAcquisition) {
   end(0);
 }
 
-TEST(Acquire, TenReadsDoNotHoldUpAWaitForAll) {
+TEST(Acquire, ManyReadsDoNotHoldUpAWaitForAll) {
   begin();
-  for (int i = 0; i < 10; ++i) CHECK_OK(starpu_data_acquire(x, STARPU_R));
+  for (int i = 0; i < 40; ++i) CHECK_OK(starpu_data_acquire(x, STARPU_R));
   for (int i = 0; i < 30; ++i) CHECK_EQ(sum_of(x), 0);
   starpu_task_wait_for_all();
-  for (int i = 0; i < 10; ++i) starpu_data_release(x);
+  for (int i = 0; i < 40; ++i) starpu_data_release(x);
   end(0);
 }
 
