@@ -8,7 +8,7 @@ install(DIRECTORY include/ ${CMAKE_CURRENT_BINARY_DIR}/include/
 set(pc_cflags "")
 set(pc_libs "-pthread -lm")
 if(PLAIT_HAS_CUDA)
-  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE pc_cflags)
+  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE pc_cflags)
   list(JOIN pc_cflags " " pc_cflags)
   string(APPEND pc_libs " -L${CUDAToolkit_LIBRARY_DIR} -Wl,-rpath,${CUDAToolkit_LIBRARY_DIR}"
                         " -Wl,--push-state,--as-needed -lcudart -lcublas -lcublasLt"
