@@ -17,8 +17,8 @@ set_target_properties(plait-starpu PROPERTIES OUTPUT_NAME starpu-1.4
 target_include_directories(plait-starpu
   PUBLIC include ${CMAKE_CURRENT_BINARY_DIR}/include
   PRIVATE src ${PROJECT_SOURCE_DIR}/src)
-# A call within the library and a look at a thread's own state cost what they do in a program.
-target_compile_options(plait-starpu PRIVATE -fno-semantic-interposition -ftls-model=initial-exec
+# A call within the library costs what it does in a program.
+target_compile_options(plait-starpu PRIVATE -fno-semantic-interposition
                        $<$<CXX_COMPILER_ID:GNU>:-fno-ivopts>)
 target_link_options(plait-starpu PRIVATE LINKER:-Bsymbolic-functions
                     LINKER:--whole-archive,$<TARGET_FILE:plait>,--no-whole-archive)

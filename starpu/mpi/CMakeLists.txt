@@ -26,7 +26,7 @@ target_include_directories(plait-starpumpi
   PUBLIC include
   PRIVATE $<TARGET_PROPERTY:plait-starpu,INCLUDE_DIRECTORIES>)
 target_compile_features(plait-starpumpi PRIVATE cxx_std_20)
-target_compile_options(plait-starpumpi PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
+target_compile_options(plait-starpumpi PRIVATE -fno-semantic-interposition)
 target_link_options(plait-starpumpi PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(plait-starpumpi PUBLIC plait-starpu MPI::MPI_CXX)
 # By its file, because the target would bring a second copy of the core.

@@ -226,7 +226,7 @@ class Program {
       uses.emplace_back(next, allowed(next, k == 0 ? mode : random_.among(all_modes)));
     }
     // The kernel gets one list for each kind, so a chain comes last. Growth does not commute.
-    std::ranges::stable_sort(uses, {}, [](const auto& use) { return use.first.index(); });
+    std::ranges::sort(uses, {}, [](const auto& use) { return use.first.index(); });
     const bool grows = on.cpu_only && uses.back().second != Mode::commute;
     Call model{{}, grows && model_list_.size() < 256 ? random_.below(24) : 0};
     std::tuple<List<Block>, List<Grid>, List<Sparse>, List<Chain>> lists;

@@ -5,6 +5,7 @@
 #include <starpu_cusparse.h>
 
 #include <memory>
+#include <mutex>
 
 #include <plait/cuda.hpp>
 
@@ -58,20 +59,41 @@ std::shared_ptr<void>& slot_of(const Stream& stream) {
   return static_cast<cuda::Context*>(stream.context)->local<Slot<Kind>>().handle;
 }
 
-std::shared_ptr<void> make_handle(const Recipe& recipe) {
+std::shared_ptr<void> make_handle(const Recipe& recipe, cudaStream_t stream) {
   const cuda::SharedLibrary library = recipe.load();
   void* made = nullptr;
   call_in(library, recipe.create, &made);
   std::shared_ptr<void> handle(made, library.get<int(void*)>(recipe.destroy));
-  if (recipe.set_stream != nullptr)
-    call_in(library, recipe.set_stream, made, starpu_cuda_get_local_stream());
+  if (recipe.set_stream != nullptr) call_in(library, recipe.set_stream, made, stream);
   return handle;
 }
 
 template <const Recipe& Kind>
 void* local_handle(const char* call) {
   auto& handle = slot_of<Kind>(local_stream(call, STARPU_CUDA_WORKER));
-  if (!handle) handle = guarded(call, [] { return make_handle(Kind); });
+  if (!handle)
+    handle = guarded(call, [] { return make_handle(Kind, starpu_cuda_get_local_stream()); });
+  return handle.get();
+}
+
+std::mutex program_handles_mutex;
+
+/// Never destroyed at exit, when CUDA may be gone.
+template <const Recipe& Kind>
+std::shared_ptr<void>& program_handle() {
+  static auto& handle = *new std::shared_ptr<void>;
+  return handle;
+}
+
+/// Programs ask cuSOLVER for the size of its workspace before they submit, so their own threads
+/// share a handle too, on the default stream.
+template <const Recipe& Kind>
+void* solver_handle(const char* call) {
+  if (starpu_cuda_worker_get_count() == 0) return nullptr;
+  if (starpu_worker_get_id() >= 0) return local_handle<Kind>(call);
+  const std::lock_guard lock(program_handles_mutex);
+  auto& handle = program_handle<Kind>();
+  if (!handle) handle = guarded(call, [] { return make_handle(Kind, nullptr); });
   return handle.get();
 }
 
@@ -89,6 +111,8 @@ void open_all(const char* call) {
 template <const Recipe&... Kinds>
 void close_all(const char* call) {
   on_each_gpu(call, [](const Stream& stream) { (slot_of<Kinds>(stream).reset(), ...); });
+  const std::lock_guard lock(program_handles_mutex);
+  (program_handle<Kinds>().reset(), ...);
 }
 
 }  // namespace
@@ -133,13 +157,13 @@ cusparseHandle_t starpu_cusparse_get_local_handle() {
   return static_cast<cusparseHandle_t>(local_handle<cusparse>(__func__));
 }
 cusolverDnHandle_t starpu_cusolverDn_get_local_handle() {
-  return static_cast<cusolverDnHandle_t>(local_handle<cusolver_dn>(__func__));
+  return static_cast<cusolverDnHandle_t>(solver_handle<cusolver_dn>(__func__));
 }
 cusolverSpHandle_t starpu_cusolverSp_get_local_handle() {
-  return static_cast<cusolverSpHandle_t>(local_handle<cusolver_sp>(__func__));
+  return static_cast<cusolverSpHandle_t>(solver_handle<cusolver_sp>(__func__));
 }
 cusolverRfHandle_t starpu_cusolverRf_get_local_handle() {
-  return static_cast<cusolverRfHandle_t>(local_handle<cusolver_rf>(__func__));
+  return static_cast<cusolverRfHandle_t>(solver_handle<cusolver_rf>(__func__));
 }
 
 void starpu_cusolver_report_error(const char* func, const char* file, int line,

@@ -1,6 +1,7 @@
 // A run of a task, from the end of its kernel.
 #include <unordered_set>
 #include <utility>
+#include <vector>
 
 #include "base/state.hpp"
 #include "contexts/context.hpp"
@@ -49,10 +50,11 @@ void Job::cut_end_link() {
 }
 
 bool Job::drop_all_kept() {
-  std::unordered_set<Job*> jobs;
+  std::vector<Job*> jobs;
   {
     const GraphLock lock;
-    jobs.swap(kept_jobs());
+    jobs.assign(kept_jobs().begin(), kept_jobs().end());
+    kept_jobs().clear();
     for (Job* const job : jobs) job->cut_end_link();
   }
   if (jobs.empty()) return false;

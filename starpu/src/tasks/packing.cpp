@@ -58,7 +58,7 @@ void starpu_codelet_pack_arg_init(Packed* state) {
 
 void starpu_codelet_pack_arg(Packed* state, const void* ptr, size_t ptr_size) {
   const std::size_t end = state->current_offset + sizeof ptr_size + ptr_size;
-  if (end > state->arg_buffer_size) {
+  if (state->arg_buffer == nullptr || end > state->arg_buffer_size) {
     state->arg_buffer_size = end + state->current_offset + 64;
     state->arg_buffer = reallocate(state->arg_buffer, state->arg_buffer_size);
   }

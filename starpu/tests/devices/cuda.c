@@ -1,4 +1,5 @@
 #include <starpu_cublas_v2.h>
+#include <starpu_cusolver.h>
 
 #include "check.h"
 
@@ -101,4 +102,18 @@ TEST(Cuda, ASynchronousCodeletFindsItsInputsInPlace) {
 TEST_ABORTS(Cuda, OnlyItsWorkersHaveALocalStream, "starpu_cuda_get_local_stream") {
   start();
   starpu_cuda_get_local_stream();
+}
+
+TEST(Cuda, TheProgramsThreadHasASolverHandleToo) {
+  start_with(0, 0, 1);
+  starpu_cusolver_init();
+  CHECK(starpu_cusolverDn_get_local_handle() != NULL);
+  starpu_cusolver_shutdown();
+  starpu_shutdown();
+}
+
+TEST(Cuda, WithoutAWorkerThereIsNoSolverHandle) {
+  start_with(1, 0, 0);
+  CHECK(starpu_cusolverDn_get_local_handle() == NULL);
+  starpu_shutdown();
 }

@@ -10,3 +10,11 @@ add_test(NAME ${test}
           -DPACKAGE=starpu-1.4 -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/installed.c
           -P ${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake)
 set_tests_properties(${test} PROPERTIES LABELS slow-build RESOURCE_LOCK install_manifest TIMEOUT 300)
+
+add_executable(starpu-late-load late_load.c)
+plait_set_options(starpu-late-load)
+target_link_libraries(starpu-late-load PRIVATE ${CMAKE_DL_LIBS})
+if(NOT PLAIT_SANITIZE)
+  add_test(NAME StarPU.Library.LoadsIntoARunningProgram
+           COMMAND starpu-late-load $<TARGET_FILE:plait-starpu>)
+endif()
