@@ -204,6 +204,22 @@ TEST(Models, AFileMayStartWithAByteOrderMark) {
   starpu_shutdown();
 }
 
+/* Users keep such files, so this text never changes. */
+TEST(Models, AFileOfVersionOneStaysReadable) {
+  char path[512];
+  keep_edited("", 0, path, sizeof path);
+  FILE* file = fopen(path, "w");
+  fputs("plait-starpu-model 1 4 \"some_kernel\"\n0 1 0 0 1 1 246820522 400 0 20 5400 1460000 0 ;\n",
+        file);
+  CHECK_OK(fclose(file));
+  start();
+  struct starpu_perfmodel kept = {.type = STARPU_HISTORY_BASED};
+  CHECK_OK(starpu_perfmodel_load_file(path, &kept));
+  CHECK_NEAR(starpu_perfmodel_history_based_expected_perf(&kept, cpu(), 246820522), 270);
+  CHECK_OK(starpu_perfmodel_unload_model(&kept));
+  starpu_shutdown();
+}
+
 TEST(Models, AFileOfALaterReleaseIsLeftAlone) {
   char path[512];
   keep_edited("plait-starpu-model 2", 20, path, sizeof path);
