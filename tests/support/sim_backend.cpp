@@ -225,7 +225,6 @@ class Device final : public detail::Device {
 class SimBackend final : public Backend {
  public:
   explicit SimBackend(bool twin) : twin_(twin) {}
-  // NOLINTNEXTLINE(clang-diagnostic-unnecessary-virtual-specifier): g++ warns without it.
   virtual ~SimBackend() = default;
 
   [[nodiscard]] std::string name() const override { return twin_ ? "twin" : "sim"; }
