@@ -5,7 +5,10 @@ if(NOT TARGET example-common)
   return()
 endif()
 
-plait_add(LIBRARY bench-common SOURCES child.cpp graphs/graph.cpp work.cpp LIBRARIES example-common)
+find_package(fmt QUIET)
+add_subdirectory(rows)
+plait_add(LIBRARY bench-common
+  SOURCES child.cpp graphs/graph.cpp work.cpp LIBRARIES example-common bench-report)
 target_include_directories(bench-common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 find_package(OpenMP QUIET COMPONENTS CXX)
