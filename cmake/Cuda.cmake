@@ -1,23 +1,20 @@
-# Sets PLAIT_HAS_CUDA, and enables the language if there is a toolkit that knows C++20.
+# Sets PLAIT_HAS_CUDA if there is a toolkit that knows C++20.
 set(PLAIT_HAS_CUDA OFF)
 if(PLAIT_CUDA)
   find_package(CUDAToolkit 12 QUIET)
-  if(CUDAToolkit_FOUND AND NOT CMAKE_CUDA_COMPILER)
-    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
-  endif()
-  if(CUDAToolkit_FOUND AND CMAKE_CUDA_COMPILER)
-    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-      # The driver compiles the embedded PTX for the cards in between and beyond.
-      set(CMAKE_CUDA_ARCHITECTURES 75 90)
-    endif()
-    enable_language(CUDA)
-    if(CMAKE_VERSION VERSION_LESS 3.25.2)
-      # These releases do not know that nvcc has C++20.
-      set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-      set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-    endif()
+  if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
     set(PLAIT_HAS_CUDA ON)
+    include(${CMAKE_CURRENT_LIST_DIR}/plait-nvcc.cmake)
   else()
     message(STATUS "Plait: building without CUDA, which needs toolkit 12 or later")
   endif()
+endif()
+
+# The libraries hold no device code.
+if(PLAIT_HAS_CUDA AND (PLAIT_APPS OR PLAIT_EXAMPLES OR PLAIT_BENCH OR PLAIT_TESTS))
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # The driver compiles the embedded PTX for the cards in between and beyond.
+    set(CMAKE_CUDA_ARCHITECTURES 75 90)
+  endif()
+  enable_language(CUDA)
 endif()

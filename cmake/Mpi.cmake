@@ -1,7 +1,9 @@
 # Sets PLAIT_HAS_MPI, and how the tests start ranks.
 set(PLAIT_HAS_MPI OFF)
 if(PLAIT_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
+  if(NOT DEFINED MPI_CXX_SKIP_MPICXX)
+    set(MPI_CXX_SKIP_MPICXX ON)
+  endif()
   find_package(MPI 3.0 QUIET COMPONENTS CXX)
   if(MPI_CXX_FOUND)
     set(PLAIT_HAS_MPI ON)

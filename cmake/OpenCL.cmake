@@ -6,7 +6,7 @@ if(PLAIT_OPENCL)
   if(OpenCL_FOUND AND PLAIT_OPENCL_BINDINGS_DIR)
     set(PLAIT_HAS_OPENCL ON)
     set(PLAIT_OPENCL_INCLUDE_DIRS ${OpenCL_INCLUDE_DIRS} ${PLAIT_OPENCL_BINDINGS_DIR})
-    # Whatever the linker's default, only a program that names OpenCL comes to need the loader.
+    # Whatever the linker's default, only a program that calls OpenCL itself needs the loader.
     set(PLAIT_OPENCL_LINK "-Wl,--push-state,--as-needed,${OpenCL_LIBRARY},--pop-state")
   else()
     message(STATUS "Plait: building without OpenCL, which needs the loader and the C++ bindings")

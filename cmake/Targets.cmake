@@ -16,6 +16,9 @@ function(plait_set_options target)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>" $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor>
     "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_warnings}>")
+  # A task remembers the file that submitted it, which must not tell where Plait was built.
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CUDA_STANDARD 20)
   if(PLAIT_FUZZ)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
@@ -46,6 +49,7 @@ function(plait_add kind name)
   if(PLAIT_HAS_OPENCL AND arg_OPENCL_SOURCES)
     target_sources(${name} PRIVATE ${arg_OPENCL_SOURCES})
     target_include_directories(${name} SYSTEM PRIVATE ${PLAIT_OPENCL_INCLUDE_DIRS})
+    target_link_libraries(${name} PUBLIC ${PLAIT_OPENCL_LINK})
   endif()
   plait_set_options(${name})
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)

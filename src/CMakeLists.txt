@@ -91,11 +91,15 @@ target_include_directories(plait
          $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(plait PUBLIC Threads::Threads)
+target_link_libraries(plait PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 if(PLAIT_HAS_CUDA)
   target_sources(plait PRIVATE cuda/backend.cpp cuda/cuda_device.cpp cuda/graph.cpp cuda/staging.cpp)
   target_sources(plait PRIVATE cuda/compiler.cpp cuda/module.cpp)
-  target_link_libraries(plait PUBLIC CUDA::cudart_static)
+  # An installed Plait serves the programs that name no CUDA without the toolkit.
+  target_link_libraries(plait PUBLIC $<BUILD_INTERFACE:CUDA::cudart_static>)
+  # Views are spans, whose members device code may call only with this.
+  target_compile_options(plait INTERFACE
+                         $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr>)
 else()
   target_sources(plait PRIVATE cuda/absent.cpp)
 endif()
@@ -103,7 +107,6 @@ if(PLAIT_HAS_OPENCL)
   target_sources(plait PRIVATE opencl/buffers.cpp opencl/hardware.cpp opencl/module.cpp
                                opencl/opencl_device.cpp opencl/status.cpp)
   target_include_directories(plait SYSTEM PRIVATE ${PLAIT_OPENCL_INCLUDE_DIRS})
-  target_link_libraries(plait PUBLIC ${PLAIT_OPENCL_LINK})
 else()
   target_sources(plait PRIVATE opencl/absent.cpp)
 endif()

@@ -32,6 +32,7 @@ if(PLAIT_HAS_CUDA)
 endif()
 if(PLAIT_HAS_OPENCL)
   list(APPEND starpu_system_includes ${OpenCL_INCLUDE_DIRS})
+  target_link_libraries(plait-starpu PRIVATE OpenCL::OpenCL)
 endif()
 target_include_directories(plait-starpu SYSTEM PUBLIC ${starpu_system_includes})
 

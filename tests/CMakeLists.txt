@@ -23,7 +23,7 @@ target_include_directories(plait-test-support PUBLIC . ${PROJECT_SOURCE_DIR}/src
 # The support code is optimised a little, so that tiny tasks are tiny. The tests are long and run
 # once, so optimising them would take more time than it saves.
 target_compile_options(plait-test-support
-  PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,--expt-relaxed-constexpr,-O1>
+  PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>
   INTERFACE -O0)
 
 function(plait_add_tests name)
@@ -57,6 +57,7 @@ plait_add_tests(plait-tests SOURCES
   device/streams_test.cpp
   device/turns_test.cpp
   property/property_test.cpp)
+target_compile_definitions(plait-tests PRIVATE "SAMPLES=\"${CMAKE_CURRENT_SOURCE_DIR}/api\"")
 
 # Apart, so that the other tests need not load cuBLAS and cuSOLVER.
 if(PLAIT_HAS_CUDA)

@@ -7,7 +7,7 @@
 #include <sstream>
 #include <vector>
 
-#include "cuda/shared_library.hpp"
+#include "base/shared_library.hpp"
 
 namespace plait::cuda {
 namespace {
@@ -17,7 +17,7 @@ struct Nvrtc {
     if (status != NVRTC_SUCCESS) throw Error(nvrtcGetErrorString(status));
   }
 
-  SharedLibrary library{"libnvrtc.so." + std::to_string(CUDA_VERSION / 1000)};
+  detail::SharedLibrary library{"libnvrtc.so." + std::to_string(CUDA_VERSION / 1000)};
   PLAIT_IMPORT(nvrtcCompileProgram);
   PLAIT_IMPORT(nvrtcCreateProgram);
   PLAIT_IMPORT(nvrtcDestroyProgram);

@@ -3,8 +3,8 @@
 
 #include <cuda.h>
 
+#include "base/shared_library.hpp"
 #include "cuda/calls.hpp"
-#include "cuda/shared_library.hpp"
 
 namespace plait::cuda {
 
@@ -21,7 +21,7 @@ struct ContextApi {
     return context;
   }
 
-  SharedLibrary library{"libcuda.so.1"};
+  detail::SharedLibrary library{"libcuda.so.1"};
   PLAIT_IMPORT(cuCtxGetCurrent);
   PLAIT_IMPORT(cuCtxSetCurrent);
 };

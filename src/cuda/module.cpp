@@ -5,9 +5,9 @@
 
 #include <plait/cuda_source.hpp>
 
+#include "base/shared_library.hpp"
 #include "cuda/calls.hpp"
 #include "cuda/compiler.hpp"
-#include "cuda/shared_library.hpp"
 
 namespace plait::cuda {
 namespace {
@@ -22,7 +22,7 @@ struct DriverApi {
     if (status != CUDA_SUCCESS) throw Error(what + (": " + text_of(status)));
   }
 
-  SharedLibrary library{"libcuda.so.1"};
+  detail::SharedLibrary library{"libcuda.so.1"};
   PLAIT_IMPORT(cuFuncGetAttribute);
   PLAIT_IMPORT(cuGetErrorString);
   PLAIT_IMPORT(cuLaunchKernel);

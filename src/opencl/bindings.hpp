@@ -3,6 +3,9 @@
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 120
+
+#include "opencl/imports.hpp"
 
 // The bindings are inline functions whose bodies depend on macros. A namespace of their own keeps
 // the linker from mixing these with a program's, which may have other settings.

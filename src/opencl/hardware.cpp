@@ -52,7 +52,12 @@ struct Unit {
 struct Hardware {
   Hardware() {
     std::vector<cl::Platform> platforms;
-    cl::Platform::get(&platforms);
+    try {
+      cl::Platform::get(&platforms);
+    } catch (const Error& error) {
+      why_absent = std::string("no OpenCL loader is installed: ") + error.what();
+      return;
+    }
     why_absent = platforms.empty() ? "no OpenCL driver is installed"
                                    : "no driver has a device for OpenCL 1.2";
     for (const cl::Platform& platform : platforms) {

@@ -75,8 +75,7 @@ TEST_F(ModelFiles, LetTheNextRuntimeStartWithMeasuredTimes) {
 
 TEST_F(ModelFiles, OfVersionOneStayReadable) {
   learn();
-  put(file(),
-      content_of(std::filesystem::path(__FILE__).replace_filename("version1.plait-models")));
+  put(file(), content_of(SAMPLES "/version1.plait-models"));
   const std::vector<Candidate> candidates = run(folder.path(), 1, {R"(a "quoted" name)"});
   ASSERT_EQ(candidates.size(), 2U);
   for (const Candidate& candidate : candidates) {

@@ -9,7 +9,7 @@
 
 #include <plait/cuda.hpp>
 
-#include "cuda/shared_library.hpp"
+#include "base/shared_library.hpp"
 #include "devices/workers.hpp"
 
 namespace plait::starpu {
@@ -23,8 +23,8 @@ struct Recipe {
   const char* set_stream;  ///< Null if it takes no stream.
   const char* destroy;
 
-  [[nodiscard]] cuda::SharedLibrary load() const {
-    return cuda::SharedLibrary(std::string("lib") + library + ".so." + std::to_string(version));
+  [[nodiscard]] detail::SharedLibrary load() const {
+    return detail::SharedLibrary(std::string("lib") + library + ".so." + std::to_string(version));
   }
 };
 
@@ -42,7 +42,7 @@ constexpr Recipe cusolver_rf{"cusolver", CUSOLVER_VER_MAJOR, "cusolverRfCreate",
                              "cusolverRfDestroy"};
 
 template <class... Args>
-void call_in(const cuda::SharedLibrary& library, const char* function, Args... args) {
+void call_in(const detail::SharedLibrary& library, const char* function, Args... args) {
   const int status = library.get<int(Args...)>(function)(args...);
   if (status != 0) throw Error(std::string(function) + " gave status " + std::to_string(status));
 }
@@ -60,7 +60,7 @@ std::shared_ptr<void>& slot_of(const Stream& stream) {
 }
 
 std::shared_ptr<void> make_handle(const Recipe& recipe, cudaStream_t stream) {
-  const cuda::SharedLibrary library = recipe.load();
+  const detail::SharedLibrary library = recipe.load();
   void* made = nullptr;
   call_in(library, recipe.create, &made);
   std::shared_ptr<void> handle(made, library.get<int(void*)>(recipe.destroy));
@@ -136,7 +136,7 @@ void starpu_cublas_init() {
 
 void starpu_cublas_set_stream() {
   guarded(__func__, [] {
-    static const plait::cuda::SharedLibrary library = cublas.load();
+    static const plait::detail::SharedLibrary library = cublas.load();
     call_in(library, "cublasSetKernelStream", starpu_cuda_get_local_stream());
   });
 }

@@ -3,16 +3,18 @@
 #include <dlfcn.h>
 
 #include <string>
+#include <utility>
 
 #include <plait/error.hpp>
 
-namespace plait::cuda {
+namespace plait::detail {
 
 /// A library that is loaded when first needed, so that programs start on machines without it.
 /// It stays loaded.
 class SharedLibrary {
  public:
-  explicit SharedLibrary(const std::string& name) : handle_(dlopen(name.c_str(), RTLD_NOW)) {
+  explicit SharedLibrary(std::string name)
+      : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_NOW)) {
     if (handle_ == nullptr) throw Error(dlerror());
   }
 
@@ -25,11 +27,12 @@ class SharedLibrary {
   template <class F>
   F* get(const char* name) const {
     F* const function = find<F>(name);
-    if (function == nullptr) throw Error(std::string("the installed CUDA lacks ") + name);
+    if (function == nullptr) throw Error("the installed " + name_ + " lacks " + name);
     return function;
   }
 
  private:
+  std::string name_;
   void* handle_;
 };
 
@@ -37,4 +40,4 @@ class SharedLibrary {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define PLAIT_IMPORT(name) decltype(::name)* name = library.get<decltype(::name)>(#name)
 
-}  // namespace plait::cuda
+}  // namespace plait::detail
