@@ -42,6 +42,7 @@ has() {
     libstarpu-dev) has_library 'libstarpu-1.?.so' ;;
     libtiff-tools) command -v tiffcp >/dev/null ;;
     netpbm) command -v pamtopng >/dev/null ;;
+    dpkg-dev) command -v dpkg-shlibdeps >/dev/null || ! command -v dpkg >/dev/null ;;
     time) type -P time >/dev/null ;;
     ocl-icd-opencl-dev) has_library libOpenCL.so ;;
     opencl-clhpp-headers) has_file include/CL/opencl.hpp ;;
@@ -58,8 +59,17 @@ install_packages() {
   local package missing=() as_root=()
   for package; do has "$package" || missing+=("$package"); done
   if ((${#missing[@]} == 0)); then return 0; fi
+  if ! command -v apt-get >/dev/null; then
+    echo "plait: this system lacks what Debian calls ${missing[*]}"
+    return 1
+  fi
   echo "plait: installing ${missing[*]}"
   if ((EUID != 0)); then as_root=(sudo); fi
+  if ! "${as_root[@]}" true 2>/dev/null; then
+    echo "plait: that needs root, and sudo is missing or refuses. As root, run:"
+    echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}"
+    return 1
+  fi
   # One broken source fails the update, yet the others may well have the packages.
   "${as_root[@]}" apt-get update -qq || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
@@ -71,7 +81,7 @@ install_packages() {
 # Installs the build tools and the given packages, or ends the script.
 need() {
   install_packages g++ cmake ninja-build "$@" ||
-    die "install the equivalent packages, or add the libraries' prefix to CMAKE_PREFIX_PATH"
+    die "install those packages, or add the libraries' prefix to CMAKE_PREFIX_PATH"
 }
 
 # Installs what OpenCL needs to build, and PoCL if the machine has no driver. Failing is no error.
