@@ -12,6 +12,7 @@
 
 #include <plait/access.hpp>
 #include <plait/detail/handle.hpp>
+#include <plait/detail/tiling.hpp>
 
 namespace plait {
 
@@ -137,14 +138,11 @@ class Data {
                                     std::size_t tile_cols) const requires is_matrix {
     if (tile_rows == 0 || tile_cols == 0) detail::throw_error("tile() needs a size above zero");
     const View whole = view();
-    const auto cuts = [](std::size_t n, std::size_t step) { return n / step + (n % step != 0); };
-    const auto rest = [](std::size_t left, std::size_t step) { return left < step ? left : step; };
-    std::vector<View> parts;
-    for (std::size_t j = 0; j < whole.cols; j += rest(whole.cols - j, tile_cols))
-      for (std::size_t i = 0; i < whole.rows; i += rest(whole.rows - i, tile_rows))
-        parts.emplace_back(&whole(i, j), rest(whole.rows - i, tile_rows),
-                           rest(whole.cols - j, tile_cols), whole.ld);
-    return {cut(parts, true), cuts(whole.rows, tile_rows), cuts(whole.cols, tile_cols)};
+    const detail::Tiling tiling{whole.rows, whole.cols, tile_rows, tile_cols};
+    const auto parts = tiling.list([&](auto i, auto j, auto rows, auto cols) {
+      return View(&whole(i, j), rows, cols, whole.ld);
+    });
+    return {cut(parts, true), tiling.down(), tiling.across()};
   }
 
   /// Cuts the data in a way of your own. The views lie within `view()` and do not overlap; they

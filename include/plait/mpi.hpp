@@ -103,15 +103,11 @@ class Communicator {
                  Grid grid = {}) {
     if (tile_rows == 0 || tile_cols == 0) detail::throw_error("tiles() needs a size above zero");
     grid = completed(grid);
-    const auto cuts = [](std::size_t n, std::size_t step) { return n / step + (n % step != 0); };
-    const std::size_t down = cuts(rows, tile_rows);
-    const std::size_t across = cuts(cols, tile_cols);
-    std::vector<Matrix<T>> made;
-    for (std::size_t j = 0; j < across; ++j)
-      for (std::size_t i = 0; i < down; ++i)
-        made.push_back(rt_.matrix<T>(std::min(tile_rows, rows - i * tile_rows),
-                                     std::min(tile_cols, cols - j * tile_cols)));
-    Tiles<T> all(std::move(made), down, across);
+    const detail::Tiling tiling{rows, cols, tile_rows, tile_cols};
+    const auto make = [this](auto /*i*/, auto /*j*/, auto height, auto width) {
+      return rt_.matrix<T>(height, width);
+    };
+    Tiles<T> all(tiling.list(make), tiling.down(), tiling.across());
     distribute(all, grid);
     return all;
   }
