@@ -5,6 +5,7 @@ configure_file(${PROJECT_SOURCE_DIR}/cmake/build.hpp.in
 # Static, so that a program which names no back end links none.
 add_library(plait STATIC
   base/cpu_count.cpp
+  base/file_io.cpp
   base/settings.cpp
   base/signal.cpp
   graph/task_node.cpp

@@ -9,7 +9,7 @@
 
 #include "base/spin_lock.hpp"
 #include "data/device_memory.hpp"
-#include "graph/tracer.hpp"
+#include "trace/tracer.hpp"
 
 namespace plait::detail {
 

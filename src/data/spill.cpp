@@ -13,8 +13,9 @@
 
 #include <plait/error.hpp>
 
+#include "base/file_io.hpp"
 #include "data/node.hpp"
-#include "graph/tracer.hpp"
+#include "trace/tracer.hpp"
 
 namespace plait::detail {
 namespace {
@@ -33,10 +34,8 @@ std::size_t whole_pages(std::size_t bytes) {
 Spill::Spill(std::string directory, std::size_t limit, Tracer* tracer)
     : directory_(std::move(directory)), limit_(limit), tracer_(tracer) {
   if (directory_.empty()) throw Error("host_memory needs a spill_directory for the rest");
-  std::string path = directory_ + "/plait-spill-XXXXXX";
-  file_ = mkostemp(path.data(), O_CLOEXEC);
+  file_ = open_unnamed(directory_ + "/plait-spill-");
   if (file_ < 0) fail("cannot spill to '" + directory_ + "'", errno);
-  unlink(path.c_str());
 }
 
 Spill::~Spill() { close(file_); }

@@ -9,6 +9,8 @@
 #include <plait/error.hpp>
 #include <plait/file.hpp>
 
+#include "base/file_io.hpp"
+
 namespace plait {
 
 struct File::State {
@@ -45,17 +47,11 @@ const std::string& File::path() const { return state_->path; }
 std::uint64_t File::size() const { return state_->size; }
 
 void File::read(std::uint64_t offset, std::span<std::byte> block) const {
-  for (std::size_t done = 0; done < block.size();) {
-    const ssize_t got = pread(state_->descriptor, block.data() + done, block.size() - done,
-                              static_cast<off_t>(offset + done));
-    if (got > 0)
-      done += static_cast<std::size_t>(got);
-    else if (got == 0)
-      state_->fail("it has only " + std::to_string(done) + " of the " +
-                   std::to_string(block.size()) + " bytes at offset " + std::to_string(offset));
-    else if (errno != EINTR)
-      state_->fail(errno);
-  }
+  const auto done = detail::read_at(state_->descriptor, offset, block.data(), block.size());
+  if (!done) state_->fail(errno);
+  if (*done != block.size())
+    state_->fail("it has only " + std::to_string(*done) + " of the " +
+                 std::to_string(block.size()) + " bytes at offset " + std::to_string(offset));
 }
 
 }  // namespace plait

@@ -87,7 +87,7 @@ std::shared_ptr<Hold> Waits::downgrade(Hold& hold) {
   {
     Batch batch(core_);
     const Use use{hold.node, Mode::read};
-    reading = add_hold(batch, {&use, 1}, {}, excluding);
+    reading = record_hold(batch, {&use, 1}, {}, excluding);
   }
   core_.executor.release(hold);
   return reading;
@@ -110,7 +110,7 @@ void Waits::finish(Node& node, Mode mode) {
       return;
     make_usable(batch, node, Level::write);
     const Use use{&node, mode};
-    hold = add_hold(batch, {&use, 1}, unfinished);
+    hold = record_hold(batch, {&use, 1}, unfinished);
   }
   await(hold, "waiting for a handle");
   core_.executor.release(*hold);

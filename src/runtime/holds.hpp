@@ -10,7 +10,7 @@
 namespace plait::detail {
 
 std::shared_ptr<Hold> record_hold(Batch& batch, std::span<const Use> uses,
-                                  std::span<const Task> after, unsigned flags);
+                                  std::span<const Task> after, unsigned flags = 0);
 
 /// `Waits::is_free` and `Waits::request` with no submission between them. Null if it is not free.
 std::shared_ptr<Hold> request_if_free(Core& core, Use use);

@@ -1,7 +1,7 @@
 // The submitting side of accesses out of turn. The protocol is in data/turns.hpp.
 #include <algorithm>
 
-#include "graph/edges.hpp"
+#include "graph/unfinished.hpp"
 #include "runtime/batch.hpp"
 
 namespace plait::detail {
@@ -17,8 +17,7 @@ void find_ahead(const TaskPool& pool, Node& node) {
     for (std::uint32_t i = 0; i < task.use_count; ++i) {
       if (task.operands[i] != &node) continue;
       const bool writes = task.modes()[i] != Mode::read;
-      const std::span edges(task.edges(), task.open_edges.load(std::memory_order_relaxed));
-      if ((is_own && writes) || std::all_of(edges.begin(), edges.end(), met))
+      if ((is_own && writes) || !first_obstacle(pool, task))
         node.turns->ahead.push_back({ref, writes});
     }
     return true;

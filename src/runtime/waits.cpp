@@ -110,11 +110,6 @@ void Waits::all(bool give_back) {
   }
 }
 
-std::shared_ptr<Hold> Waits::add_hold(Batch& batch, std::span<const Use> uses,
-                                      std::span<const Task> after, unsigned flags) {
-  return record_hold(batch, uses, after, flags);
-}
-
 void Waits::await(const std::shared_ptr<Hold>& hold, const char* call) {
   const auto waiting = core_.executor.progress.wait_for_one();
   try {
@@ -144,7 +139,7 @@ void Waits::one(Task task) {
     std::shared_ptr<Hold> hold;
     {
       Batch batch(core_);
-      hold = add_hold(batch, {}, {&task, 1});
+      hold = record_hold(batch, {}, {&task, 1});
     }
     await(hold, "wait(task)");
     executor.release(*hold);
@@ -164,7 +159,7 @@ std::shared_ptr<Hold> Waits::acquire(Use use) {
     check_handle(core_, use, who);
     if (is_distributed(*use.node)) core_.distributor->acquire(batch, use);
     prepare_uses(batch, {&use, 1}, who);
-    hold = add_hold(batch, {&use, 1}, {});
+    hold = record_hold(batch, {&use, 1}, {});
   }
   await(hold, "acquire()");
   if (hold->lacks_input) {
@@ -185,7 +180,7 @@ void Waits::write_back(Node& node) {
     if (is_distributed(node)) core_.distributor->write_back(batch, node);
     make_usable(batch, node, Level::write);
     const Use use{&node, Mode::update};
-    hold = add_hold(batch, {&use, 1}, {});
+    hold = record_hold(batch, {&use, 1}, {});
   }
   await(hold, "dropping the last copy of a handle");
   core_.executor.release(*hold);

@@ -14,7 +14,6 @@
 
 namespace plait::detail {
 
-class Batch;
 class Core;
 
 /// The ways in which the program's threads wait for tasks.
@@ -53,8 +52,6 @@ class Waits {
   void require_outside_task(const char* call) const;
 
  private:
-  std::shared_ptr<Hold> add_hold(Batch& batch, std::span<const Use> uses,
-                                 std::span<const Task> after, unsigned flags = 0);
   void block(const Blocked& self, const std::function<bool()>& done);
   void start_write_backs();
   bool settle();

@@ -71,10 +71,8 @@ void Executor::dispatch(TaskNode& task, Lane& lane) {
     task.flags &= ~portable;
   }
   if (!stage_on_host(task, lane)) return;
-  if (task.has(light)) {
-    may_start(failures, task);
-    return finish(task, lane);
-  }
+  if (task.has(light))
+    return may_start(failures, task) ? finish(task, lane) : cancel(task, nullptr, lane);
   task.flags |= staged;
   if (Crew* const crew = shuffle ? shuffle->crew_for(task) : nullptr)
     return cpu.crews.push(*crew, task);

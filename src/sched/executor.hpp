@@ -9,7 +9,6 @@
 #include "data/coherence.hpp"
 #include "data/exclusion.hpp"
 #include "graph/task_pool.hpp"
-#include "graph/tracer.hpp"
 #include "sched/attendant.hpp"
 #include "sched/cpu_queues.hpp"
 #include "sched/devices.hpp"
@@ -23,6 +22,7 @@
 #include "sched/placement.hpp"
 #include "sched/shuffle.hpp"
 #include "sched/team.hpp"
+#include "trace/tracer.hpp"
 
 namespace plait::detail {
 

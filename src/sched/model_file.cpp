@@ -1,11 +1,7 @@
 #include "sched/model_file.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iomanip>
@@ -14,6 +10,8 @@
 #include <sstream>
 #include <utility>
 #include <vector>
+
+#include "base/file_io.hpp"
 
 namespace plait::detail {
 namespace {
@@ -91,22 +89,6 @@ void write_models(const std::string& directory, ModelRows rows) {
         << row.per_unit << ' ' << row.samples << ' ' << row.advantage << ' ' << row.tasks << ";\n";
   replace_file(path, out.view());
   trim(directory);
-}
-
-bool replace_file(const std::string& path, std::string_view content) {
-  std::error_code error;
-  fs::create_directories(fs::path(path).parent_path(), error);
-  std::string draft = path + ".XXXXXX";
-  const int descriptor = mkstemp(draft.data());
-  if (descriptor < 0) return false;
-  close(descriptor);
-
-  std::ofstream out(draft, std::ios::binary);
-  out << content;
-  out.close();
-  const bool replaced = out && std::rename(draft.c_str(), path.c_str()) == 0;
-  if (!replaced) fs::remove(draft, error);
-  return replaced;
 }
 
 }  // namespace plait::detail

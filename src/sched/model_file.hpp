@@ -35,7 +35,4 @@ ModelRows read_models(const std::string& directory);
 /// Replaces this program's file by these rows and as many of its others as the limit allows.
 void write_models(const std::string& directory, ModelRows rows);
 
-/// Makes the folders, and puts the whole content in place at once or not at all.
-bool replace_file(const std::string& path, std::string_view content);
-
 }  // namespace plait::detail

@@ -84,7 +84,18 @@ std::size_t Replay::begin() {
 void Replay::trace(Tracer& tracer, TaskRef launch) {
   tracer_ = &tracer;
   launch_ = launch;
-  tracer.replays(launch, *this);
+  if (traced_steps_.size == 0) {
+    const auto& steps = graph_.steps();
+    std::vector<Tracer::Step> listed;
+    for (std::size_t index = 0, whole = 0; index < steps.size(); ++index) {
+      const std::uint32_t task = steps[index].task;
+      if (task == StepGraph::join || task != steps[whole].task) whole = index;
+      listed.push_back({task == StepGraph::join ? std::string_view() : tasks_[task].label, whole,
+                        graph_.before(index)});
+    }
+    traced_steps_ = tracer.keep(listed);
+  }
+  tracer.replays(launch, traced_steps_);
 }
 
 inline void Replay::run(const Item& item, unsigned worker) {

@@ -3,13 +3,12 @@
 #include <atomic>
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "base/hardware.hpp"
-#include "graph/tracer.hpp"
 #include "sched/inspection.hpp"
 #include "sched/step_graph.hpp"
+#include "trace/tracer.hpp"
 
 namespace plait::detail {
 
@@ -38,10 +37,6 @@ class Replay {
 
   /// Before `begin`: the launch is that task, and its steps go into the trace.
   void trace(Tracer& tracer, TaskRef launch);
-  [[nodiscard]] std::span<const RecordedTask> tasks() const { return tasks_; }
-  [[nodiscard]] const StepGraph& graph() const { return graph_; }
-
-  std::pair<std::uint64_t, std::size_t> place_in_trace;  ///< The tracer's own.
 
  private:
   struct Wait {
@@ -77,6 +72,7 @@ class Replay {
   bool measuring_ = false;
   bool observed_ = false;  ///< Measuring, or traced.
   Tracer* tracer_ = nullptr;
+  Tracer::KeptSteps traced_steps_;
   TaskRef launch_ = no_task;
 };
 

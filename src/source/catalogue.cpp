@@ -1,13 +1,13 @@
 // The process's sources, and what has been built from them.
 #include <atomic>
 #include <cerrno>
-#include <cstdio>
 #include <functional>
 #include <map>
 #include <mutex>
 #include <system_error>
 #include <tuple>
 
+#include "base/file_io.hpp"
 #include "source/launch.hpp"
 
 namespace plait::detail {
@@ -67,20 +67,10 @@ SourceState& intern(Compiler compiler, Source source) {
   return state;
 }
 
-std::string read_file(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
-                                                             std::fclose);
-  std::string text;
-  std::array<char, 4096> block{};
-  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    const std::size_t bytes = std::fread(block.data(), 1, block.size(), file.get());
-    text.append(block.data(), bytes);
-  }
-  if (!file || std::ferror(file.get()) != 0) {
-    const std::error_code why(errno, std::generic_category());
-    throw Error("cannot read the kernel source '" + path + "': " + why.message());
-  }
-  return text;
+std::string text_in(const std::string& path) {
+  if (auto text = read_file(path)) return std::move(*text);
+  const std::error_code why(errno, std::generic_category());
+  throw Error("cannot read the kernel source '" + path + "': " + why.message());
 }
 
 /// Not every compiler accepts a byte-order mark, and each would stop silently at a zero byte.
@@ -128,7 +118,7 @@ SourceState& source_from_text(Compiler compiler, std::string text, std::string o
 }
 
 SourceState& source_from_file(Compiler compiler, const std::string& path, std::string options) {
-  return intern(compiler, checked({read_file(path), std::move(options), path}));
+  return intern(compiler, checked({text_in(path), std::move(options), path}));
 }
 
 EntryState& entry_of(SourceState& source, std::string_view name) {

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "device/timeline.hpp"
-#include "graph/tracer.hpp"
+#include "trace/tracer.hpp"
 
 namespace plait::detail::trace {
 

@@ -31,6 +31,8 @@ class DiskFile {
   [[nodiscard]] int descriptor() const { return descriptor_; }
 
  private:
+  [[noreturn]] void fail_with_errno() const;
+
   std::string path_;
   int descriptor_ = -1;
 };

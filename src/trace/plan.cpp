@@ -2,35 +2,25 @@
 
 #include <unordered_map>
 
-#include "sched/replay.hpp"
 #include "trace/json_text.hpp"
 
 namespace plait::detail::trace {
 
 // Each step is the number of its name, the name itself if that is new, and its edges. A later slice
 // of a task is only the distance back to the first.
-std::string encode_plan(const Replay& replay) {
-  std::unordered_map<std::string, std::size_t> names;
+std::string encode_plan(std::span<const Tracer::Step> steps) {
+  std::unordered_map<std::string_view, std::size_t> names{{"", 0}};
   std::string bytes;
-  const auto& steps = replay.graph().steps();
-  for (std::size_t index = 0, whole = 0; index < steps.size(); ++index) {
-    const std::uint32_t task = steps[index].task;
-    if (task == StepGraph::join || task != steps[whole].task) whole = index;
-    const std::string name = task == StepGraph::join ? "" : replay.tasks()[task].label;
-    const auto before = replay.graph().before(index);
-
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const auto& [name, whole, before] = steps[index];
     const std::size_t used = bytes.size();
     bytes.resize(used + name.size() + (before.size() + 5) * slack);
     Encoder out{bytes.data() + used};
     out.put(index - whole);
-    if (whole == index && task == StepGraph::join) {
-      out.put(0);
-    } else if (whole == index) {
-      const auto [entry, is_new] = names.try_emplace(name, names.size() + 1);
+    if (whole == index) {
+      const auto [entry, is_new] = names.try_emplace(name, names.size());
       out.put(entry->second);
       if (is_new) out.put(name);
-    }
-    if (whole == index) {
       out.put(before.size());
       for (const std::uint32_t earlier : before) out.put(index - earlier);
     }

@@ -6,14 +6,11 @@
 #include <vector>
 
 #include "trace/records.hpp"
-
-namespace plait::detail {
-class Replay;
-}
+#include "trace/tracer.hpp"
 
 namespace plait::detail::trace {
 
-std::string encode_plan(const Replay& replay);
+std::string encode_plan(std::span<const Tracer::Step> steps);
 
 struct Plan {
   explicit Plan(Decoder in);

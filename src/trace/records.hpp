@@ -16,8 +16,6 @@
 
 namespace plait::detail::trace {
 
-static_assert(std::endian::native == std::endian::little);
-
 enum class Record : std::uint8_t {
   thread,  ///< What follows is from thread n.
 
@@ -72,12 +70,17 @@ struct Latest {
 /// branches, but both touch up to `slack` bytes behind it.
 inline constexpr std::size_t slack = 8;
 
+/// Between the processor's order of bytes and that of the records, which has the lowest first.
+constexpr std::uint64_t little_endian(std::uint64_t word) {
+  return std::endian::native == std::endian::little ? word : __builtin_bswap64(word);
+}
+
 struct Encoder {
   char* at;
 
   void put(std::uint64_t number) {
     const auto more = static_cast<unsigned>(std::bit_width(number << 3 | 1) - 1) / 8;
-    const std::uint64_t word = number << 3 | more;
+    const std::uint64_t word = little_endian(number << 3 | more);
     std::memcpy(at, &word, sizeof word);
     at += more + 1;
   }
@@ -102,6 +105,7 @@ class Decoder {
   std::uint64_t number() {
     std::uint64_t word = 0;
     std::memcpy(&word, at_, sizeof word);
+    word = little_endian(word);
     const unsigned more = word % 8;
     at_ += more + 1;
     return (word & ~std::uint64_t{0} >> (56 - 8 * more)) >> 3;

@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <map>
 
-#include "sched/replay.hpp"
 #include "trace/device_clock.hpp"
 #include "trace/plan.hpp"
 
@@ -189,18 +188,17 @@ void Session::ended(TaskRef task) {
   });
 }
 
-void Session::replays(TaskRef task, Replay& replay) {
-  auto& [offset, size] = replay.place_in_trace;
-  if (size == 0) {
-    const std::string plan = encode_plan(replay);
-    offset = spool_.add(plan);
-    size = plan.size();
-  }
-  write([task, where = replay.place_in_trace](Encoder& out, Latest& latest) {
+Tracer::KeptSteps Session::keep(std::span<const Step> steps) {
+  const std::string plan = encode_plan(steps);
+  return {spool_.add(plan), plan.size()};
+}
+
+void Session::replays(TaskRef task, KeptSteps steps) {
+  write([=](Encoder& out, Latest& latest) {
     out.put(Record::plan);
     out.put_change(latest.id, id_of(task));
-    out.put(where.first);
-    out.put(where.second);
+    out.put(steps.offset);
+    out.put(steps.size);
   });
 }
 

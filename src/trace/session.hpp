@@ -6,9 +6,9 @@
 #include <string>
 
 #include "base/spin_lock.hpp"
-#include "graph/tracer.hpp"
 #include "trace/convert.hpp"
 #include "trace/names.hpp"
+#include "trace/tracer.hpp"
 
 namespace plait::detail::trace {
 
@@ -26,7 +26,8 @@ class Session final : public Tracer {
   void depends(TaskRef task, TaskRef before) override;
   void ran(TaskRef task, Ticks start) override;
   void ended(TaskRef task) override;
-  void replays(TaskRef task, Replay& replay) override;
+  KeptSteps keep(std::span<const Step> steps) override;
+  void replays(TaskRef task, KeptSteps steps) override;
   void stepped(TaskRef task, std::uint32_t step, Ticks start) override;
   void exchanged(TaskRef task, const Message& message) override;
   void spent(Activity activity, Ticks start, std::size_t bytes) override;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "graph/tracer.hpp"
+#include "trace/tracer.hpp"
 
 namespace plait::detail::trace {
 

@@ -7,13 +7,13 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "base/hardware.hpp"
 #include "graph/task_node.hpp"
 
 namespace plait::detail {
 
-class Replay;
 class Timeline;
 
 /// The processor's cycle counter, which is read in half the time of the clock.
@@ -56,6 +56,18 @@ class Tracer {
     Ticks start;  ///< When its bytes began to move, or 0 if they came at once.
   };
 
+  /// One step of a recording.
+  struct Step {
+    std::string_view name;                  ///< Empty for a step that only joins others.
+    std::size_t whole;                      ///< The step itself, or the first slice of its task.
+    std::span<const std::uint32_t> before;  ///< Earlier steps.
+  };
+  /// Where the trace keeps a recording's steps. The size is never 0.
+  struct KeptSteps {
+    std::uint64_t offset = 0;
+    std::size_t size = 0;
+  };
+
   /// Null if `path` is empty. Throws if the file cannot be written.
   static std::unique_ptr<Tracer> open(const std::string& path, unsigned workers);
   virtual ~Tracer() = default;
@@ -77,8 +89,9 @@ class Tracer {
   virtual void ran(TaskRef task, Ticks start) = 0;
   /// Gives a time to a task that may have run nothing.
   virtual void ended(TaskRef task) = 0;
+  virtual KeptSteps keep(std::span<const Step> steps) = 0;
   /// The task runs these steps on the CPU.
-  virtual void replays(TaskRef task, Replay& replay) = 0;
+  virtual void replays(TaskRef task, KeptSteps steps) = 0;
   virtual void stepped(TaskRef task, std::uint32_t step, Ticks start) = 0;
   virtual void exchanged(TaskRef task, const Message& message) = 0;
   virtual void spent(Activity activity, Ticks start, std::size_t bytes) = 0;
