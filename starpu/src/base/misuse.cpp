@@ -20,7 +20,7 @@ void misuse(const char* call, std::string_view cause) {
 }
 
 void warn(const char* call, std::string_view cause) {
-  if (number_from("STARPU_SILENT").value_or(0) == 0) print(call, cause);
+  if (!is_switched_on("STARPU_SILENT")) print(call, cause);
 }
 
 }  // namespace plait::starpu

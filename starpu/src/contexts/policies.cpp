@@ -7,6 +7,7 @@
 #include <random>
 #include <string_view>
 
+#include "base/environment.hpp"
 #include "base/lifecycle.hpp"
 
 namespace plait::starpu {
@@ -78,8 +79,7 @@ std::size_t choose_at_random(const ReadyTask& /*task*/, std::span<const Candidat
 
 /// The environment's name beats the program's structure, and that beats the program's name.
 bool names_policy(const starpu_conf& conf) {
-  const char* const given = std::getenv("STARPU_SCHED");
-  return conf.sched_policy == nullptr || (given != nullptr && *given != '\0');
+  return conf.sched_policy == nullptr || text_from("STARPU_SCHED") != nullptr;
 }
 
 void configure(const starpu_conf& conf, Config& config) {

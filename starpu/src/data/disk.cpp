@@ -83,13 +83,13 @@ std::shared_ptr<detail::Spill> swap_space() {
 }
 
 void start_disks() {
-  char* const directory = std::getenv("STARPU_DISK_SWAP");
+  const char* const directory = text_from("STARPU_DISK_SWAP");
   if (directory == nullptr) return;
-  const char* const backend = std::getenv("STARPU_DISK_SWAP_BACKEND");
+  const char* const backend = text_from("STARPU_DISK_SWAP_BACKEND");
   const auto megabytes = number_from("STARPU_DISK_SWAP_SIZE");
-  starpu_disk_swap_node =
-      starpu_disk_register(backend_named(backend == nullptr ? "unistd" : backend), directory,
-                           megabytes > 0 ? starpu_ssize_t{*megabytes} << 20 : -1);
+  starpu_disk_swap_node = starpu_disk_register(
+      backend_named(backend == nullptr ? "unistd" : backend), const_cast<char*>(directory),
+      megabytes > 0 ? starpu_ssize_t{*megabytes} << 20 : -1);
   if (starpu_disk_swap_node < 0)
     misuse("starpu_init",
            "cannot keep files in '" + std::string(directory) + "', which STARPU_DISK_SWAP names");

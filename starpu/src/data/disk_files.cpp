@@ -9,6 +9,8 @@
 #include <memory>
 #include <string>
 
+#include "base/file_io.hpp"
+
 namespace {
 
 // An object is its file's path. A file is open only during a call, so there can be any number.
@@ -23,18 +25,15 @@ class File {
     if (descriptor_ >= 0) close(descriptor_);
   }
 
-  /// Returns 0 or a negative errno. A file that ends too early is an error.
-  template <class Call, class Byte>
-  int transfer(Call call, Byte* memory, off_t offset, std::size_t size) const {
+  /// These return 0 or a negative errno. A file that ends too early is an error.
+  int read(void* to, off_t offset, std::size_t size) const {
     if (descriptor_ < 0) return -errno;
-    for (std::size_t done = 0; done < size;) {
-      const ssize_t more =
-          call(descriptor_, memory + done, size - done, offset + static_cast<off_t>(done));
-      if (more == 0) return -ENODATA;
-      if (more < 0 && errno != EINTR) return -errno;
-      if (more > 0) done += static_cast<std::size_t>(more);
-    }
-    return 0;
+    const auto done = plait::detail::read_at(descriptor_, offset, to, size);
+    return !done ? -errno : *done == size ? 0 : -ENODATA;
+  }
+  int write(const void* from, off_t offset, std::size_t size) const {
+    return descriptor_ >= 0 && plait::detail::write_at(descriptor_, offset, from, size) ? 0
+                                                                                        : -errno;
   }
 
  private:
@@ -84,11 +83,11 @@ void* find(void* base, void* position, size_t /*size*/) {
 }
 
 int read_part(void* /*base*/, void* object, void* buffer, off_t offset, size_t size) {
-  return File(object, O_RDONLY).transfer(pread, static_cast<char*>(buffer), offset, size);
+  return File(object, O_RDONLY).read(buffer, offset, size);
 }
 
 int write_part(void* /*base*/, void* object, const void* buffer, off_t offset, size_t size) {
-  return File(object, O_WRONLY).transfer(pwrite, static_cast<const char*>(buffer), offset, size);
+  return File(object, O_WRONLY).write(buffer, offset, size);
 }
 
 int read_all(void* base, void* object, void** memory, size_t* size, unsigned node) {

@@ -3,9 +3,10 @@
 #include <filesystem>
 #include <functional>
 
+#include "base/environment.hpp"
+#include "base/file_io.hpp"
 #include "devices/workers.hpp"
 #include "models/files.hpp"
-#include "sched/model_file.hpp"
 
 namespace plait::starpu {
 namespace {
@@ -20,10 +21,10 @@ struct Source {
 
 Source find_source(const char* call, const char* name) {
   std::vector<fs::path> places{name};
-  if (const char* directory = std::getenv("STARPU_OPENCL_PROGRAM_DIR"))
+  if (const char* directory = text_from("STARPU_OPENCL_PROGRAM_DIR"))
     places.push_back(fs::path(directory) / name);
   for (fs::path& place : places) {
-    if (auto text = read_file(place))
+    if (auto text = detail::read_file(place))
       return {place, fs::path(place).remove_filename(), std::move(*text)};
   }
   misuse(call, std::string("cannot read '") + name +
@@ -86,7 +87,7 @@ std::string heading_for(std::string_view binary) {
 
 /// Empty unless the file is whole.
 std::string read_binary(const fs::path& path) {
-  const std::string text = read_file(path).value_or("");
+  const std::string text = detail::read_file(path).value_or("");
   std::string binary = text.substr(text.find('\n') + 1);
   return text.starts_with(heading_for(binary)) ? binary : std::string();
 }

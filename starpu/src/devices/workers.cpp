@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
-#include <sstream>
 
 #include <plait/cuda.hpp>
 #include <plait/opencl.hpp>
@@ -45,8 +44,8 @@ int enter(void* context) {
 
 /// The devices that may have a worker, as indices of the core's list.
 std::vector<std::size_t> eligible(const State& state, const BackendInfo& info) {
-  const bool only_cpus = number_from("STARPU_OPENCL_ONLY_ON_CPUS").value_or(0) > 0;
-  const bool cpus = only_cpus || number_from("STARPU_OPENCL_ON_CPUS").value_or(0) > 0;
+  const bool only_cpus = is_switched_on("STARPU_OPENCL_ONLY_ON_CPUS");
+  const bool cpus = only_cpus || is_switched_on("STARPU_OPENCL_ON_CPUS");
   const auto drivers = state.core.executor.devices.drivers();
   std::vector<std::size_t> found;
   for (std::size_t index = 0; index < info.devices.size(); ++index) {
@@ -62,18 +61,11 @@ std::vector<std::size_t> eligible(const State& state, const BackendInfo& info) {
 
 /// The devids to start, among so many.
 std::vector<int> chosen(const Request& request, int available) {
-  std::vector<int> devids;
-  const std::string variable = "STARPU_WORKERS_" + request.word + "ID";
-  if (const char* list = std::getenv(variable.c_str()); list != nullptr && *list != '\0') {
-    std::string text = list;
-    std::ranges::replace(text, ',', ' ');
-    std::istringstream in(text);
-    for (int devid = 0; in >> devid;) devids.push_back(devid);
-    if (!in.eof()) misuse(init, variable + " must be a list of numbers, but is '" + list + "'");
-  } else if (request.named != nullptr) {
+  std::vector<int> devids = ids_from(("STARPU_WORKERS_" + request.word + "ID").c_str());
+  if (devids.empty() && request.named != nullptr) {
     const int count = std::min(request.count < 0 ? available : request.count, request.most);
     devids.assign(request.named, request.named + count);
-  } else {
+  } else if (devids.empty()) {
     devids.resize(available);
     std::iota(devids.begin(), devids.end(), 0);
   }

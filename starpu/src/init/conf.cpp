@@ -35,8 +35,7 @@ constexpr Setting settings[] = {
 }  // namespace
 
 void apply_environment(starpu_conf& conf) {
-  if (const char* name = std::getenv("STARPU_SCHED"); name != nullptr && *name != '\0')
-    conf.sched_policy_name = name;
+  if (const char* name = text_from("STARPU_SCHED")) conf.sched_policy_name = name;
   if (conf.precedence_over_environment_variables != 0) return;
   for (const Setting& setting : settings)
     conf.*setting.field = number_from(setting.variable).value_or(conf.*setting.field);

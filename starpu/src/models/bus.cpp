@@ -2,6 +2,7 @@
 // i + 1; bus 2i leads to it, and bus 2i + 1 back.
 #include <mutex>
 
+#include "base/environment.hpp"
 #include "base/state.hpp"
 #include "models/profiling.hpp"
 #include "runtime/core.hpp"

@@ -14,11 +14,12 @@
 #include <set>
 #include <sstream>
 
+#include "base/environment.hpp"
+#include "base/file_io.hpp"
 #include "base/lifecycle.hpp"
 #include "base/settings.hpp"
 #include "models/archs.hpp"
 #include "models/models.hpp"
-#include "sched/model_file.hpp"
 
 namespace plait::starpu {
 namespace {
@@ -30,15 +31,13 @@ constexpr int version = 1;
 
 /// What StarPU's variables say, if they do.
 std::optional<std::string> chosen_directory() {
-  const char* given = std::getenv("STARPU_PERF_MODEL_DIR");
-  if (given != nullptr && *given != '\0') return fs::path(given) / "plait";
-  const char* home = std::getenv("STARPU_HOME");
-  if (home != nullptr && *home != '\0') return fs::path(home) / ".starpu/sampling/plait";
+  if (const char* given = text_from("STARPU_PERF_MODEL_DIR")) return fs::path(given) / "plait";
+  if (const char* home = text_from("STARPU_HOME")) return fs::path(home) / ".starpu/sampling/plait";
   return std::nullopt;
 }
 
 std::string host_name() {
-  if (const char* given = std::getenv("STARPU_HOSTNAME")) return given;
+  if (const char* given = text_from("STARPU_HOSTNAME")) return given;
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return {name.data(), strcspn(name.data(), ".")};
@@ -126,18 +125,10 @@ fs::path path_of(const std::string& symbol) {
   return directory.empty() ? directory : directory / "codelets" / name;
 }
 
-std::optional<std::string> read_file(const fs::path& path) {
-  std::ifstream in(path, std::ios::binary);
-  if (!in) return std::nullopt;
-  std::ostringstream text;
-  text << in.rdbuf();
-  return std::move(text).str();
-}
-
 bool read_model(const fs::path& path, starpu_perfmodel& model) {
   _starpu_perfmodel_state& state = *model.state;
   const std::lock_guard lock(state.mutex);
-  const auto text = read_file(path);
+  const auto text = detail::read_file(path);
   if (!text) return false;
   const std::string call = "reading " + path.string();
   std::istringstream in(*text);

@@ -4,7 +4,6 @@
 #include <starpu.h>
 
 #include <filesystem>
-#include <optional>
 #include <string>
 
 namespace plait::starpu {
@@ -13,8 +12,6 @@ namespace plait::starpu {
 std::filesystem::path store_directory();
 /// The same.
 std::filesystem::path path_of(const std::string& symbol);
-
-std::optional<std::string> read_file(const std::filesystem::path& path);
 
 /// Adds the whole lines of a file to the model's state. Returns false if it is no model's file.
 bool read_model(const std::filesystem::path& path, starpu_perfmodel& model);

@@ -68,8 +68,6 @@ const Enlisted profiling_family{
 
 }  // namespace
 
-bool is_switched_on(const char* variable) { return number_from(variable).value_or(0) > 0; }
-
 timespec timespec_of(double microseconds) {
   return from_nanoseconds(std::llround(microseconds * 1e3));
 }

@@ -12,7 +12,4 @@ void count_callback(int worker, double microseconds);
 
 void reset_buses();
 
-/// Whether a variable is set to more than 0.
-bool is_switched_on(const char* variable);
-
 }  // namespace plait::starpu

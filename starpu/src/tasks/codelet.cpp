@@ -17,7 +17,7 @@ void adopt_single(starpu_cpu_func_t single, starpu_cpu_func_t& first) {
 void do_nothing(void** /*buffers*/, void* /*argument*/) {}
 
 void read_whether_to_count(State& /*state*/) {
-  counts_runs = number_from("STARPU_CODELET_PROFILING").value_or(0) != 0;
+  counts_runs = is_switched_on("STARPU_CODELET_PROFILING");
 }
 
 const Enlisted codelet_family{{.stage = Lifecycle::Stage::tasks, .start = read_whether_to_count}};

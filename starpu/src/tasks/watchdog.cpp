@@ -23,8 +23,8 @@ void start(State& state) {
   watchdog.set_gate_names(name_gates);
   if (const int period = number_from("STARPU_WATCHDOG_TIMEOUT").value_or(0); period > 0) {
     const auto bark = [&progress = state.core.executor.progress,
-                       crashes = number_from("STARPU_WATCHDOG_CRASH").value_or(0) != 0](
-                          const std::string& report, unsigned periods) {
+                       crashes = is_switched_on("STARPU_WATCHDOG_CRASH")](const std::string& report,
+                                                                          unsigned periods) {
       if (progress.all_finished()) return;
       if (const auto function = hook.load())
         function(hook_argument);

@@ -1,1 +1,1 @@
-target_sources(plait-starpu PRIVATE checks.cpp helpers.cpp)
+target_sources(plait-starpu PRIVATE checks.cpp hash.cpp threads.cpp variables.cpp)

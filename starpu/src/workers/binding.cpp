@@ -1,10 +1,8 @@
 #include <algorithm>
-#include <charconv>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
-#include <sstream>
 #include <vector>
 
 #include "base/cpu_count.hpp"
@@ -33,28 +31,6 @@ Binding& binding() {
   return all;
 }
 
-/// Numbers and ranges, as in "0 2 4-7".
-std::vector<int> ids_from(const char* variable) {
-  const char* const value = std::getenv(variable);
-  std::string text = value != nullptr ? value : "";
-  std::ranges::replace(text, ',', ' ');
-  std::istringstream words(text);
-  std::vector<int> ids;
-  for (std::string word; words >> word;) {
-    int first = 0;
-    int last = 0;
-    const char* const end = word.data() + word.size();
-    auto read = std::from_chars(word.data(), end, first);
-    last = first;
-    if (read.ec == std::errc() && read.ptr != end && *read.ptr == '-')
-      read = std::from_chars(read.ptr + 1, end, last);
-    if (read.ec != std::errc() || read.ptr != end || first < 0 || last < first || last >= most_cpus)
-      misuse(variable, "'" + word + "' is no CPU and no range of CPUs");
-    while (first <= last) ids.push_back(first++);
-  }
-  return ids;
-}
-
 void bind_to(const detail::CpuMask& mask) {
   if (!binding().is_forbidden && sched_setaffinity(0, sizeof mask, mask.data()) != 0)
     warn("binding a thread", "the system refuses");
@@ -71,7 +47,7 @@ void start(State& state) {
   if (chosen.empty()) chosen = ids_from("STARPU_WORKERS_COREID");
   if (chosen.empty() && state.conf.use_explicit_workers_bindid != 0)
     chosen.assign(state.conf.workers_bindid, state.conf.workers_bindid + state.workers.size());
-  own.is_forbidden = number_from("STARPU_WORKERS_NOBIND").value_or(0) != 0;
+  own.is_forbidden = is_switched_on("STARPU_WORKERS_NOBIND");
   own.is_chosen = !chosen.empty() && !own.is_forbidden;
   own.of_worker.clear();
   own.active.assign(own.cpus.size(), false);
@@ -86,7 +62,7 @@ void start(State& state) {
     starpu_execute_on_each_worker(
         [](void*) { starpu_bind_thread_on_worker(starpu_worker_get_id_check()); }, nullptr,
         STARPU_CPU);
-  if (number_from("STARPU_DISPLAY_BINDINGS").value_or(0) != 0) starpu_display_bindings();
+  if (is_switched_on("STARPU_DISPLAY_BINDINGS")) starpu_display_bindings();
 }
 
 const Enlisted binding_family{{.stage = Lifecycle::Stage::last, .start = start}};

@@ -243,7 +243,7 @@ TEST_ABORTS(Start, NamesAVariableThatIsNoNumber, "STARPU_NCPU: 'many'") {
   start();
 }
 
-TEST_ABORTS(Start, NamesAListOfCpusThatIsNone, "'1x' is no CPU") {
+TEST_ABORTS(Start, NamesAListOfCpusThatIsNone, "'1x' is no id") {
   setenv("STARPU_WORKERS_CPUID", "0 1x", 1);
   start();
 }
