@@ -1,10 +1,14 @@
-# Installs the library, its headers and the two ways to find them. Each tool installs itself.
+# Installs the library, its headers, the manual and the two ways to find the library. Each tool
+# installs itself.
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/plait)
 
 install(TARGETS plait EXPORT plait-targets)
 install(TARGETS plait-mpi EXPORT plait-mpi-targets)
 install(DIRECTORY include/plait ${PROJECT_BINARY_DIR}/include/plait TYPE INCLUDE)
+# The manual's links, and the tutorial's commands, rely on this layout.
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/plait)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/plait)
 
 install(EXPORT plait-targets NAMESPACE plait:: DESTINATION ${package_dir})
 install(EXPORT plait-mpi-targets NAMESPACE plait:: DESTINATION ${package_dir})
