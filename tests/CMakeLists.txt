@@ -70,6 +70,7 @@ endif()
 plait_add_tests(plait-fault-tests SOURCES faults/allocator.cpp faults/faults_test.cpp)
 
 add_subdirectory(check)
+add_subdirectory(docs)
 add_subdirectory(fuzz)
 add_subdirectory(layouts)
 plait_add_tests(plait-source-tests
