@@ -1,8 +1,12 @@
-# shellcheck shell=bash
-# What scripts/run, scripts/test and .ci/run share. Everything here prints to standard error.
+# shellcheck shell=bash disable=SC2034
+# What the scripts and .ci/run share. Everything here prints to standard error.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${PLAIT_BUILD_DIR:-$root/build}
+
+tools=(plait-{info,intersect,snake,trace,wc})
+tool_packages=(libcli11-dev libfmt-dev nlohmann-json3-dev libhwy-dev rapidjson-dev libjpeg-dev
+  libpng-dev libtiff-dev)
 
 die() {
   echo "plait: $*" >&2
@@ -63,13 +67,13 @@ install_packages() {
     echo "plait: this system lacks what Debian calls ${missing[*]}"
     return 1
   fi
-  echo "plait: installing ${missing[*]}"
   if ((EUID != 0)); then as_root=(sudo); fi
   if ! "${as_root[@]}" true 2>/dev/null; then
-    echo "plait: that needs root, and sudo is missing or refuses. As root, run:"
+    echo "plait: some packages are missing, and sudo is absent or refuses. As root, run:"
     echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}"
     return 1
   fi
+  echo "plait: installing ${missing[*]}"
   # One broken source fails the update, yet the others may well have the packages.
   "${as_root[@]}" apt-get update -qq || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
@@ -84,11 +88,14 @@ need() {
     die "install those packages, or add the libraries' prefix to CMAKE_PREFIX_PATH"
 }
 
-# Installs what OpenCL needs to build, and PoCL if the machine has no driver. Failing is no error.
+# Installs what OpenCL needs to build, and the given packages. Failing is no error.
 want_opencl() {
-  local packages=(ocl-icd-opencl-dev opencl-clhpp-headers)
-  compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || packages+=(pocl-opencl-icd)
-  install_packages "${packages[@]}" || echo "plait: going on without OpenCL" >&2
+  install_packages ocl-icd-opencl-dev opencl-clhpp-headers "$@" ||
+    echo "plait: going on without OpenCL" >&2
+}
+
+want_mpi() {
+  install_packages libopenmpi-dev openmpi-bin || echo "plait: going on without MPI" >&2
 }
 
 # The variable picks the generator for a new folder only, so one made by plain cmake works too.

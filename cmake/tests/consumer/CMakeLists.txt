@@ -1,13 +1,24 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 
-find_package(plait 0.1 REQUIRED)
+find_package(plait 0.1 QUIET COMPONENTS no-such-thing)
+if(plait_FOUND)
+  message(FATAL_ERROR "An unknown component must be an error")
+endif()
 
+find_package(plait 0.1 REQUIRED)
 add_executable(readme ${EXAMPLES}/readme.cpp)
 target_link_libraries(readme PRIVATE plait::plait)
 
+if(plait_HAS_CUDA)
+  enable_language(CUDA)
+  set(kernels kernel.cu)
+endif()
+add_library(backends SHARED backends.cpp ${kernels})
+target_link_libraries(backends PRIVATE plait::plait)
+target_link_options(backends PRIVATE LINKER:--no-undefined)
 add_executable(probe probe.cpp)
-target_link_libraries(probe PRIVATE plait::plait)
+target_link_libraries(probe PRIVATE backends)
 
 find_package(plait 0.1 REQUIRED COMPONENTS mpi)
 add_executable(cluster cluster.cpp)
