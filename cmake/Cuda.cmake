@@ -1,9 +1,10 @@
-# Sets PLAIT_HAS_CUDA if there is a toolkit that knows C++20.
+# Sets PLAIT_HAS_CUDA and cuda_prefix if there is a toolkit that knows C++20.
 set(PLAIT_HAS_CUDA OFF)
 if(PLAIT_CUDA)
   find_package(CUDAToolkit 12 QUIET)
   if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
     set(PLAIT_HAS_CUDA ON)
+    cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda_prefix)
     include(${CMAKE_CURRENT_LIST_DIR}/plait-nvcc.cmake)
   else()
     message(STATUS "Plait: building without CUDA, which needs toolkit 12 or later")
