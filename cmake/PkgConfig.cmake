@@ -3,8 +3,10 @@
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 if(PLAIT_HAS_CUDA)
   get_target_property(cudart CUDA::cudart_static IMPORTED_LOCATION)
+  file(REAL_PATH ${cudart} cudart)
+  file(REAL_PATH ${cuda_prefix} toolkit)
   cmake_path(GET cudart PARENT_PATH cudart_dir)
-  cmake_path(RELATIVE_PATH cudart_dir BASE_DIRECTORY ${cuda_prefix})
+  cmake_path(RELATIVE_PATH cudart_dir BASE_DIRECTORY ${toolkit})
   # Another machine's toolkit may have NVIDIA's usual layout, whatever this one has.
   set(pc_cuda_dirs ${cudart_dir} lib64)
   list(REMOVE_DUPLICATES pc_cuda_dirs)
