@@ -2,42 +2,49 @@
 # Times a cluster on this machine: Plait beside StarPU-MPI and plain MPI, and Cholesky on several
 # ranks beside one.
 set -euo pipefail
-# shellcheck source=scripts/common.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../scripts/common.sh"
+# shellcheck source=bench/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-size=${1:-16384}
+# Ranks that share a core measure the kernel's scheduler, so a small machine has only two.
+most=$(($(nproc) >= 8 ? 4 : 2))
+all_ranks=$(seq 2 2 $most)
+size=${1:-$((most == 4 ? 16384 : 4096))}
 [[ $size =~ ^[0-9]+$ ]] || die "usage: bench/cluster.sh [CHOLESKY_SIZE]"
-for program in bench-cluster bench-cluster-starpu{,-api} cholesky; do
-  "$root/scripts/run" "$program" --help >/dev/null
-done
+prepare bench-cluster
+enter_scratch
+
+# As in the tests: all ranks are on this machine, which may be a container with only root.
+export OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
 on() {
   local ranks=$1
   shift
-  mpirun --bind-to none --oversubscribe -n "$ranks" "$build/bin/$1" "${@:2}"
+  mpirun --bind-to none --oversubscribe -n "$ranks" "$bin/$1" "${@:2}"
 }
 
-# beside TARGET OURS THEIRS: prints the rows that both have, with the peer's best value.
-beside() {
-  awk -v target="$1" '
-    FNR == NR { if (!($1 in peer) || $2 < peer[$1]) peer[$1] = $2; next }
-    $1 in peer { printf "%-22s %12.1f %12.1f %8.2f   %s\n", $1, $2, peer[$1], peer[$1] / $2, target }
-  ' <(echo "$3") <(echo "$2")
-}
+if available bench-cluster-starpu; then
+  for ranks in $all_ranks; do
+    for workers in 1 $(($(nproc) / ranks > 3 ? $(nproc) / ranks - 1 : 2)); do
+      STARPU_NCPU=$workers STARPU_WORKERS_NOBIND=1 \
+        rows_into starpu on "$ranks" bench-cluster-starpu --tasks 5000
+    done
+  done
+fi
+for ranks in $all_ranks; do beside StarPU-MPI starpu on "$ranks" bench-cluster --measure graphs; done
+if available bench-cluster-starpu-api; then
+  for ranks in $all_ranks; do
+    beside StarPU-MPI starpu on "$ranks" bench-cluster-starpu-api --tasks 100000
+  done
+fi
 
-for ranks in 2 4; do
-  printf '\n%-22s %12s %12s %8s\n' "ns, $ranks ranks" Plait peer ratio
-  ours=$(on $ranks bench-cluster)
-  starpu=$(for workers in 1 $(($(nproc) / ranks > 3 ? $(nproc) / ranks - 1 : 2)); do
-    STARPU_NCPU=$workers STARPU_WORKERS_NOBIND=1 on $ranks bench-cluster-starpu
-  done)
-  beside 'StarPU-MPI; target 5' "$ours" "$starpu"
-  beside "the same, through StarPU's API; target 4" \
-    "$(on $ranks bench-cluster-starpu-api --tasks 100000)" "$starpu"
-  beside 'plain MPI; target 0.33 for 8 bytes, 0.9 for 16 MiB' "$ours" \
-    "$(on $ranks bench-cluster --measure plain)"
-  awk '/^bystander/ { printf "%-22s %12.1f %24s target under 30\n", $1, $2, "" }' <<<"$ours"
-done
+on 2 bench-cluster --measure bystander
+rows_into plain on 2 bench-cluster --measure plain
+beside "Plain MPI" plain on 2 bench-cluster --measure pass
 
-printf '\nCholesky; the target for 4 ranks is 90%% of one\n'
-for ranks in 1 4; do on $ranks cholesky --device cpu -n "$size"; done
+if available cholesky; then
+  rate() { on "$1" cholesky --device cpu -n "$size" | sed -En 's/.* ([0-9.]+) GFLOP.*/\1/p'; }
+  one=$(rate 1)
+  several=$(rate "$most")
+  row "Cholesky on a cluster: n $size, $most ranks" "$several" GFLOP/s 0.9x "One rank" "$one"
+fi

@@ -9,13 +9,10 @@
 #include <plait/plait.hpp>
 
 #include "common/program.hpp"
-#include "verdict.hpp"
+#include "rows/row.hpp"
 #include "work.hpp"
 
 namespace {
-
-constexpr std::size_t target_tasks = 20'000'000;
-constexpr double target_megabytes = 100;
 
 double peak_megabytes() {
   rusage usage{};
@@ -49,19 +46,20 @@ void run(std::size_t tasks, std::size_t work_ns) {
   for (std::uint32_t id = 0; id < tasks; ++id) bench::Work{id, rounds}(expected);
   example::require(cell == expected, "the result differs from that of the serial run");
 
-  fmt::print("{} tasks, submitted up to {} ahead: peak resident memory {:.1f} MB\n", tasks, lead,
-             megabytes);
   if (lead < config.max_pending / 2)
-    fmt::print("The submitter was never far ahead; raise --tasks or --work-ns.\n");
-  else if (tasks >= target_tasks)
-    fmt::print("target {} MB: {}\n", target_megabytes,
-               bench::verdict(megabytes < target_megabytes));
+    return bench::leave_out("the peak of memory",
+                            "the submitter was never far ahead; raise --tasks or --work-ns");
+  bench::report({fmt::format("Peak memory: a chain of {} tasks, submitted ahead", tasks),
+                 megabytes,
+                 "MB",
+                 {},
+                 bench::bound(100)});
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::size_t tasks = target_tasks;
+  std::size_t tasks = 20'000'000;
   std::size_t work_ns = 200;
   example::Program program("Measures memory while the submitter outruns the workers");
   program.number("--tasks", tasks, "Tasks in the chain");

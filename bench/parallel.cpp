@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdio>
 #include <functional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <plait/plait.hpp>
@@ -15,7 +15,7 @@
 #include "child.hpp"
 #include "common/program.hpp"
 #include "common/timing.hpp"
-#include "verdict.hpp"
+#include "rows/row.hpp"
 
 namespace {
 
@@ -139,23 +139,19 @@ void compare(const Options& options, std::size_t rows, std::size_t cols) {
         return seconds;
       }));
 
-  const double openmp = example::median(times[0]);
-  fmt::print("{:6}{:>12}{:11.2f}", Body::name,
-             cols == 1 ? std::to_string(rows) : fmt::format("{}x{}", rows, cols), openmp * 1e6);
-  for (const double plait : {example::median(times[1]), example::median(times[2])})
-    fmt::print("{:11.2f}{:6.2f}x {:6}", plait * 1e6, plait / openmp,
-               bench::verdict(plait <= 1.1 * openmp));
-  fmt::print("\n");
-  std::fflush(stdout);
+  const std::string range =
+      cols == 1 ? fmt::format("10^{:.0f}", std::log10(rows)) : fmt::format("{} × {}", rows, cols);
+  for (const auto& [table, side] : {std::pair{"Loops", 1}, {"Loops with a wait after each", 2}})
+    bench::report({fmt::format("{}: {}, {}", table, Body::name, range),
+                   1e6 * example::median(times[side]),
+                   "µs",
+                   {{"OpenMP", 1e6 * example::median(times[0])}},
+                   bench::times(1 / 1.1)});
 }
 
 void run(Options options) {
   options.workers =
       plait::Runtime({.cpu_workers = static_cast<unsigned>(options.workers)}).cpu_workers();
-  fmt::print("{} cores. Median microseconds per loop, and Plait over OpenMP; target 1.1x.\n",
-             options.workers);
-  fmt::print("{:6}{:>12}{:>11}{:>18}{:>25}\n", "body", "range", "openmp", "one wait",
-             "a wait each");
   for (std::size_t n = 100; n <= options.most; n *= 10) compare<Axpy>(options, n, 1);
   for (std::size_t n = 100; n <= options.most; n *= 10) compare<Roots>(options, n, 1);
   compare<Axpy>(options, 1000, 1000);

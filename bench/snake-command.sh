@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Times whole runs of plait-snake on a small and a huge cached file of each format.
 set -euo pipefail
-# shellcheck source=scripts/common.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../scripts/common.sh"
+# shellcheck source=bench/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 height=${1:-10000}
 runs=${2:-3}
@@ -10,12 +10,10 @@ if [[ ! $height$runs =~ ^[0-9]+$ ]] || ((height < 64 || runs < 1)); then
   die "usage: bench/snake-command.sh [HEIGHT [RUNS]]"
 fi
 
-need netpbm libtiff-tools time
-"$root/scripts/run" plait-snake --version
-snake=$(realpath "$build/bin/plait-snake")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+prepare plait-snake
+if [[ -z ${PLAIT_BENCH_BIN:-} ]]; then need netpbm libtiff-tools time; fi
+enter_scratch
+export LC_ALL=C
 
 # make_files NAME WIDTH HEIGHT: 16-bit noise with a box that is one deviation brighter.
 make_files() {
@@ -29,26 +27,29 @@ make_files() {
   pamfunc -multiplier 12 "$1.pgm" | pamdepth 255 | pnmtojpeg -quality 90 >"$1.jpg"
 }
 
-# Prints the run with the median time: milliseconds in all, for reading and for writing, and MiB.
+# measure CASE ARGUMENT...: it also adds each run's peak of memory, in KiB, to a file.
 measure() {
-  local i start
+  local i
   for ((i = 0; i < runs; ++i)); do
-    start=${EPOCHREALTIME/./}
-    command time -f %M -o memory "$snake" "$@" --json report.json >/dev/null || exit
-    echo "$((${EPOCHREALTIME/./} - start)) $(<memory)" \
-      "$(sed -E 's/.*"read":([0-9.]+).*"write":([0-9.]+).*/\1 \2/' report.json)"
-  done | sort -n | awk -v middle=$(((runs + 1) / 2)) \
-    'NR == middle { printf "%9.1f %9.1f %9.1f %6d\n", $1 / 1000, $3 * 1000, $4 * 1000, $2 / 1024 }'
+    timed snake command time -f %M -a -o peaks "$bin/plait-snake" "${@:2}" --mask mask.png >/dev/null
+  done
+  row "plait-snake: $1" "$(median_ms snake)" ms -
 }
 
-make_files small 512 512
-make_files huge $((height * 3 / 2)) "$height"
-sync huge.*
-printf '%-28s %9s %9s %9s %6s\n' File 'All, ms' Reading Writing MiB
-for size in small huge; do
-  for file in "$size".{pgm,tif,tiles.tif,png,jpg}; do
-    printf '%-28s %s\n' "$file" "$(measure "$file" --mask mask.png)"
-  done
-  printf '%-28s %s\n' "$size.tif, with an overlay" \
-    "$(measure "$size.tif" --mask mask.png --overlay overlay.png)"
-done
+# measure_formats WIDTH HEIGHT
+measure_formats() {
+  make_files image "$1" "$2"
+  sync image.*
+  measure "$1 × $2, PGM" image.pgm
+  measure "$1 × $2, TIFF" image.tif
+  measure "$1 × $2, TIFF in deflated tiles" image.tiles.tif
+  measure "$1 × $2, PNG" image.png
+  measure "$1 × $2, JPEG of 8 bits" image.jpg
+}
+
+width=$((height * 3 / 2))
+measure_formats 512 512
+measure_formats $width "$height"
+row "plait-snake: $width × $height, the highest peak of memory" \
+  "$(sort -n peaks | awk -v pixels=$((width * height)) 'END { print $1 * 1024 / pixels }')" B/pixel 8
+measure "$width × $height, TIFF, with an overlay" image.tif --overlay overlay.png

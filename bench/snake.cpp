@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdio>
 #include <fstream>
 #include <numeric>
 #include <string>
@@ -16,6 +15,7 @@
 
 #include "common/program.hpp"
 #include "common/timing.hpp"
+#include "rows/row.hpp"
 #include "snake/scenes/scenes.hpp"
 
 namespace {
@@ -46,6 +46,7 @@ void small_scenes(const Settings& settings) {
   plait::Runtime rt;
   fmt::print("{:12} {:>8} {:>9} {:>7} {:>6} {:>7}  model\n", "scene", "mean IoU", "worst IoU",
              "target", "nodes", "ms");
+  double below_target = 0;
   for (std::size_t index = 0; index < scenes::standard().size(); ++index) {
     std::vector<double> ious;
     std::vector<double> times;
@@ -71,12 +72,19 @@ void small_scenes(const Settings& settings) {
                std::reduce(ious.begin(), ious.end()) / double(ious.size()), std::ranges::min(ious),
                scene.least_iou, example::median(nodes), 1e3 * example::median(times),
                name(result.model));
+    if (std::ranges::min(ious) < scene.least_iou) ++below_target;
   }
+  bench::report({"The snake's accuracy: scenes whose worst IoU is below its target",
+                 below_target,
+                 "scenes",
+                 {},
+                 bench::bound(0)});
 }
 
 void false_alarms(const Settings& settings) {
   plait::Runtime rt;
   using enum Law::Kind;
+  std::size_t all_alarms = 0;
   for (const auto& [label, law] : {std::pair{"Gaussian", Law{gaussian, 20000, 1000}},
                                    {"Gaussian, 0.4 levels wide", {gaussian, 100, 0.4}},
                                    {"gamma, 1 look", {gamma, 1000, 1}},
@@ -93,12 +101,18 @@ void false_alarms(const Settings& settings) {
       }
     }
     fmt::print("{:26} {} objects in {} images\n", label, alarms, images);
+    all_alarms += alarms;
   }
+  bench::report({"The snake's accuracy: objects found in pure noise",
+                 double(all_alarms),
+                 "objects",
+                 {},
+                 bench::bound(0)});
 }
 
-/// Prints the run with the median time, and returns its result.
+/// Reports the run with the median time, and returns its result.
 Result time_large(plait::Runtime& rt, const Image& image, Device device, const Settings& settings,
-                  const std::string& label) {
+                  const std::string& what, bench::Target target = {}) {
   std::vector<Result> results;
   results.reserve(settings.runs);
   for (std::size_t run = 0; run < settings.runs; ++run)
@@ -106,10 +120,9 @@ Result time_large(plait::Runtime& rt, const Image& image, Device device, const S
   const double first = results.front().times.total;
   std::ranges::sort(results, {}, [](const Result& result) { return result.times.total; });
   const Result& result = results[results.size() / 2];
-  fmt::print("  {:18} {:7.1f} ms: cumulate {:6.1f}, fit {:6.1f}; first run {:6.1f}\n", label,
-             1e3 * result.times.total, 1e3 * result.times.cumulate, 1e3 * result.times.fit,
-             1e3 * first);
-  std::fflush(stdout);
+  bench::report({what, 1e3 * result.times.total, "ms", {}, target});
+  fmt::print("  Cumulating took {:.1f} ms, the fit {:.1f}, and the first run {:.1f}\n",
+             1e3 * result.times.cumulate, 1e3 * result.times.fit, 1e3 * first);
   return result;
 }
 
@@ -121,23 +134,34 @@ void large_scenes(const Settings& settings) {
     if (std::ranges::count(settings.large, scene.name) == 0) continue;
     scene.side = settings.side;
     const Image image = scenes::render(rt, scene, settings.first);
-    fmt::print("{}, {:.0f} megapixels\n", scene.name, double(image.samples().size()) / 1e6);
-    const Result expected = time_large(alone, image, Device::cpu, settings, "1 core");
+    const auto pixels = double(image.samples().size());
+    const std::string what =
+        fmt::format("The snake on {:.0f} megapixels: {}, ", pixels / 1e6, scene.name);
+    const auto at_most = [&](double ms) {
+      return settings.side == Settings{}.side ? bench::bound(ms) : bench::Target{};
+    };
+    const Result expected = time_large(alone, image, Device::cpu, settings, what + "one core");
     example::require(expected.objects.size() == 1, "no object was found");
-    const auto compare = [&](const Image& pixels, Device device, const std::string& label) {
-      const Result result = time_large(rt, pixels, device, settings, label);
+    const auto compare = [&](const Image& input, Device device, const char* label,
+                             bench::Target target) {
+      const Result result = time_large(rt, input, device, settings, what + label, target);
       example::require(result.objects.at(0).outline == expected.objects[0].outline,
                        "the outline differs from that of one core");
     };
-    compare(image, Device::cpu, fmt::format("{} cores", rt.cpu_workers()));
+    compare(image, Device::cpu, "all cores",
+            rt.cpu_workers() >= 16 ? at_most(500) : bench::Target{});
     if (rusage usage{}; !std::exchange(memory_known, true) && getrusage(RUSAGE_SELF, &usage) == 0)
-      fmt::print("  peak memory {:.2f} bytes a pixel\n",
-                 1024 * double(usage.ru_maxrss) / double(image.samples().size()));
+      bench::report({what + "peak memory",
+                     1024 * double(usage.ru_maxrss) / pixels,
+                     "B/pixel",
+                     {},
+                     at_most(8)});
 #if PLAIT_HAS_CUDA
     if (rt.start(plait::cuda::backend()) != 0) {
-      compare(image, Device::cuda, "CUDA");
+      const bench::Target target = at_most(std::min(60.0, 1e3 * expected.times.total / 7));
+      compare(image, Device::cuda, "CUDA", target);
       const Image locked(image.samples(), image.width(), Device::cuda);
-      compare(locked, Device::cuda, "CUDA, page-locked");
+      compare(locked, Device::cuda, "CUDA, page-locked", target);
     }
 #endif
     fmt::print("  IoU {:.5f} with {} nodes\n", scenes::iou(expected, scene.figure),

@@ -1,26 +1,24 @@
 #!/usr/bin/env bash
 # Times whole runs of plait-wc beside its peers on cached files, and checks its counts.
 set -euo pipefail
-# shellcheck source=scripts/common.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../scripts/common.sh"
+# shellcheck source=bench/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-usage="usage: [GNU_WC=PATH] [FASTLWC=PATH] [PLAIT_WC=PATH] bench/wc.sh [MEBIBYTES [RUNS]]"
+usage="usage: [GNU_WC=PATH] [FASTLWC=PATH] bench/wc.sh [MEBIBYTES [RUNS]]"
 mebibytes=${1:-512}
 runs=${2:-9}
 if [[ ! $mebibytes$runs =~ ^[0-9]+$ ]] || ((mebibytes < 16 || runs < 1)); then die "$usage"; fi
 
 locate() { realpath -s "$(command -v "$1" || die "cannot run $1"$'\n'"$usage")"; }
-if [[ -z ${PLAIT_WC:-} ]]; then "$root/scripts/run" plait-wc --version >/dev/null; fi
-ours=$(locate "${PLAIT_WC:-$build/bin/plait-wc}")
+prepare plait-wc
+ours=$bin/plait-wc
 gnu=$(locate "${GNU_WC:-wc}")
 fastlwc=$(command -v "${FASTLWC:-fastlwc-mt}" || true)
 if [[ -n $fastlwc || -n ${FASTLWC:-} ]]; then fastlwc=$(locate "${FASTLWC:-fastlwc-mt}"); fi
 gnu_version=$("$gnu" --version | sed -n 1p)
 echo "$gnu_version, $(nproc) cores"
 
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+enter_scratch
 export LC_ALL=C.UTF-8
 
 # grow FILE MEBIBYTES: repeats the file named mebibyte.
@@ -47,41 +45,27 @@ make_text() {
   grow "$1" "$2"
 }
 
-# timed NAME COMMAND...: keeps the output in NAME.out, and adds the microseconds to NAME.times.
-timed() {
-  local start=${EPOCHREALTIME/./}
-  "${@:2}" >"$1.out"
-  echo $((${EPOCHREALTIME/./} - start)) >>"$1.times"
-}
-
-median() {
-  sort -n "$1.times" | awk '{ times[NR] = $1 } END { print times[int((NR + 1) / 2)] }'
-}
-
-# compare LABEL TARGET ARGUMENT...: the target is a ratio, "+N" for at most N ms behind, or "-".
+# compare WHAT TARGET ARGUMENT...: the target is as for a row, or "+N" for at most N ms behind.
 # The two take turns, and the peer gives up its turns once it has had a second.
 peer=$gnu
+peer_name="GNU wc"
 launch=(command)
 device=()
 compare() {
-  local label=$1 target=$2 i spent=0 start
+  local what=$1 target=$2 i theirs
   shift 2
-  rm -f peer.times ours.times
   for ((i = 0; i < runs; ++i)); do
-    start=${EPOCHREALTIME/./}
-    if ((spent < 1000000)); then timed peer "${launch[@]}" "$peer" "$@"; fi
-    spent=$((spent + ${EPOCHREALTIME/./} - start))
-    timed ours "${launch[@]}" "$ours" "${device[@]}" "$@"
+    if ((i == 0)) || (($(paste -sd+ peer.times) < 1000000)); then
+      timed peer "${launch[@]}" "$peer" "$@" >peer.out
+    fi
+    timed ours "${launch[@]}" "$ours" "${device[@]}" "$@" >ours.out
   done
   if [[ $peer == "$gnu" && $gnu_version == *9.11* ]]; then
-    cmp -s peer.out ours.out || die "$label: the counts differ"
+    cmp -s peer.out ours.out || die "$what: the counts differ"
   fi
-  awk -v label="$label" -v target="$target" -v a="$(median peer)" -v b="$(median ours)" 'BEGIN {
-    printf "%-34s %9.1f %12.1f %7.2fx", label, a / 1000, b / 1000, a / b
-    if (target ~ /^\+/) printf "  at most %d ms behind: %s", target, (b - a <= 1000 * target ? "met" : "missed")
-    else if (target != "-") printf "  %dx: %s", target, (a / b >= target ? "met" : "missed")
-    print ""
-  }'
+  theirs=$(median_ms peer)
+  if [[ $target == +* ]]; then target=$(awk "BEGIN { print $theirs $target }"); fi
+  row "$what" "$(median_ms ours)" ms "$target" "$peer_name" "$theirs"
 }
 
 # shellcheck disable=SC2002 # The pipe is what is measured.
@@ -100,26 +84,29 @@ mkdir small
 head -c 20000000 ascii | split -a 4 -b 1000 - small/
 sync ascii mixed line junk
 
-printf '%-34s %9s %12s %8s  %s\n' Input 'Peer, ms' 'plait-wc, ms' Ratio Target
-compare "ASCII, $mebibytes MiB" 50 ascii
-if [[ -n $fastlwc ]]; then peer=$fastlwc runs=$((3 * runs)) compare "  beside fastlwc-mt" 1 ascii; fi
-compare "  -l" - -l ascii
-compare "  -L" - -L ascii
+compare "plait-wc: ASCII, $mebibytes MiB" 50x ascii
+for options in -l -L; do compare "plait-wc: ASCII, $options" - $options ascii; done
 launch=(piped)
-compare "  from a pipe" -
+compare "plait-wc: ASCII, from a pipe" -
 launch=(command)
 if "$ours" --device cuda /dev/null &>/dev/null; then
   device=(--device cuda)
-  runs=1 compare "  --device cuda" - ascii
+  runs=1 compare "plait-wc: ASCII, --device cuda with its start" - ascii
   device=()
 fi
-compare "Mixed scripts, $half MiB" 25 mixed
-for options in -m -L -lwmcL; do compare "  $options" - $options mixed; done
-compare "  -L, as one line" - -L line
-compare "Random bytes, $half MiB, -lwmcL" - -lwmcL junk
-compare "ASCII, 8 MiB" - middle
+compare "plait-wc: mixed scripts, $half MiB" 25x mixed
+for options in -m -L -lwmcL; do compare "plait-wc: mixed scripts, $options" - $options mixed; done
+compare "plait-wc: mixed scripts as one line, -L" - -L line
+compare "plait-wc: random bytes, $half MiB, -lwmcL" - -lwmcL junk
+compare "plait-wc: 8 MiB of ASCII" - middle
 files=(small/*)
 launch=(with_files)
-compare "${#files[@]} small files" 2
+compare "plait-wc: ${#files[@]} small files" 2x
 launch=(command)
-runs=$((10 * runs)) compare "One tiny file" +2 small/aaaa
+runs=$((10 * runs)) compare "plait-wc: one tiny file" +2 small/aaaa
+if [[ -n $fastlwc ]]; then
+  peer=$fastlwc peer_name=fastlwc-mt runs=$((3 * runs)) \
+    compare "plait-wc beside an ASCII-only counter: $mebibytes MiB" - ascii
+else
+  leave_out "the peer fastlwc-mt" "it is not on PATH, and FASTLWC names none"
+fi

@@ -2,9 +2,6 @@
 // or beside itself with less GPU memory.
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cstdio>
-#include <string>
 #include <vector>
 
 #include <plait/plait.hpp>
@@ -15,7 +12,7 @@
 #include "common/timing.hpp"
 #include "memory_share.hpp"
 #include "resident.hpp"
-#include "verdict.hpp"
+#include "rows/row.hpp"
 
 namespace {
 
@@ -26,12 +23,10 @@ struct Options {
   std::size_t memory_share = 0;
 };
 
-std::string judge(std::size_t n, std::size_t tile, double rate, double resident_rate) {
-  if (n == 32768)
-    return fmt::format("  target 95%: {}", bench::verdict(rate >= 0.95 * resident_rate));
-  if (n != 16384 || (tile != 512 && tile != 1024)) return "";
-  const double target = tile == 512 ? 16 : 30;
-  return fmt::format("  target {} TFLOP/s: {}", target, bench::verdict(rate >= target));
+bench::Target target_for(std::size_t n, std::size_t tile) {
+  if (n == 32768) return bench::times(0.95);
+  if (n != 16384 || (tile != 512 && tile != 1024)) return {};
+  return bench::bound(tile == 512 ? 16 : 30);
 }
 
 void compare(plait::Runtime& rt, plait::MatrixView<double> matrix, std::size_t tile,
@@ -43,19 +38,20 @@ void compare(plait::Runtime& rt, plait::MatrixView<double> matrix, std::size_t t
 
   std::vector<double> tiled;
   std::vector<double> resident;
-  double residual = 0;
   for (std::size_t turn = 0; turn < repeat; ++turn) {
     tiled.push_back(problem.time(gpu));
-    residual = std::max(residual, problem.verify());
+    problem.verify();
     problem.generate();
     resident.push_back(bench::time_resident_potrf(matrix));
     problem.verify();
   }
   const double rate = problem.flop() / example::median(tiled) * 1e-12;
   const double resident_rate = problem.flop() / example::median(resident) * 1e-12;
-  fmt::print("{:6}{:6}{:7.1f}{:10.1f}{:6.0f}%{:10.1e}{}\n", matrix.rows, tile, rate, resident_rate,
-             100 * rate / resident_rate, residual, judge(matrix.rows, tile, rate, resident_rate));
-  std::fflush(stdout);
+  bench::report({fmt::format("Cholesky on a GPU: n {}, tile {}", matrix.rows, tile),
+                 rate,
+                 "TFLOP/s",
+                 {{"cuSOLVER, resident", resident_rate}},
+                 target_for(matrix.rows, tile)});
 }
 
 void run_capped(const Options& options) {
@@ -63,7 +59,7 @@ void run_capped(const Options& options) {
   if (options.n != 0) share.n = options.n;
   if (options.tile != 0) share.tile = options.tile;
   const cholesky::HostMatrix matrix(share.n, true);
-  share.compare("Plait", true, [&](std::size_t cap) {
+  share.compare([&](std::size_t cap) {
     plait::Runtime rt({.max_devices = 1, .device_memory = cap, .model_directory = ""});
     const plait::Place gpu = example::start_device(rt, "cuda").place;
     cholesky::Problem problem(rt, matrix.view(), share.tile);
@@ -83,8 +79,7 @@ void run(const Options& options) {
   plait::Runtime rt({.max_devices = 1, .model_directory = ""});
   const auto device = example::start_device(rt, "auto");
   example::require(device.is_gpu, "this benchmark needs a CUDA device");
-  fmt::print("{}. Median TFLOP/s.\n     n  tile  plait  cuSOLVER  share  residual\n",
-             device.description);
+  fmt::print("{}\n", device.description);
 
   using Sizes = std::vector<std::size_t>;
   for (const std::size_t n : options.n != 0 ? Sizes{options.n} : Sizes{16384, 32768}) {

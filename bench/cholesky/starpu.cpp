@@ -235,7 +235,7 @@ int main(int argc, char** argv) {
   return program.run(argc, argv, [&] {
     const bench::ScratchDirectory home;
     setenv("STARPU_HOME", home.path().c_str(), 1);
-    share.compare("StarPU dmdas", false, [&](std::size_t cap) {
+    share.compare([&](std::size_t cap) {
       return bench::in_child("StarPU", [&] { return best_rate(share, cap, repeat); });
     });
   });

@@ -44,14 +44,18 @@ class ClusterRunner final : public Runner {
 
 /// Reports what submitting a task costs the last rank.
 void report_last_rank(plait::mpi::Runtime& rt, const std::string& name, std::size_t tasks,
-                      const std::function<void()>& submit) {
+                      Target target, const std::function<void()>& submit) {
   std::vector<double> times(5);
   for (double& time : times) {
     time = example::seconds(submit);
     rt.wait();
     MPI_Bcast(&time, 1, MPI_DOUBLE, rt.world().size() - 1, MPI_COMM_WORLD);
   }
-  report(name, example::median(times) * 1e9 / static_cast<double>(tasks));
+  report_once({"Another rank's task: " + name,
+               example::median(times) * 1e9 / static_cast<double>(tasks),
+               "ns",
+               {},
+               target});
 }
 
 /// The last rank owns no cell, so no task involves it.
@@ -62,7 +66,7 @@ void report_bystander(plait::mpi::Runtime& rt, const Graphs& graphs) {
     const Graph graph = make_graph(name, graphs.tasks, 16);
     std::vector<Cell> cells(graph.cells);
     ClusterRunner runner(rt, cells, last);
-    report_last_rank(rt, "bystander-" + name, graphs.tasks, [&] { runner.submit(graph.steps); });
+    report_last_rank(rt, name, graphs.tasks, bound(30), [&] { runner.submit(graph.steps); });
   }
 }
 
@@ -75,7 +79,7 @@ void report_bystander_of_tiles(plait::mpi::Runtime& rt, std::size_t tasks) {
         rt.world().own(rt.vector<double>(1024), static_cast<int>(i) % (rt.world().size() - 1)));
     rt.submit([](std::span<double> tile) { std::ranges::fill(tile, 0); }, tiles.back().write());
   }
-  report_last_rank(rt, "bystander-tiles", tasks, [&] {
+  report_last_rank(rt, "cholesky on cells of 8 KiB", tasks, bound(30), [&] {
     for (const Step& step : graph.steps)
       step.with_inputs([&](auto... input) {
         rt.submit([](auto...) {}, tiles[step.target].update(), tiles[input].read()...);
@@ -140,8 +144,8 @@ void run(const std::string& what, const Graphs& graphs) {
 
 int main(int argc, char** argv) {
   std::string what = "all";
-  bench::Graphs graphs{100'000};
-  example::Program program("Prints nanoseconds per task and per message; run it under mpirun");
+  bench::Graphs graphs{"Tasks on a cluster", bench::times(5), 100'000};
+  example::Program program("Times tasks and messages; run it under mpirun");
   program.one_of("--measure", what, {"all", "graphs", "bystander", "pass", "plain"},
                  "plain passes data with MPI alone");
   graphs.add_options(program);

@@ -28,8 +28,9 @@ int world_size() {
   return size;
 }
 
-void report(const std::string& name, double value) {
-  if (world_rank() == 0) fmt::print("{} {:.1f}\n", name, value);
+void report_once(Row row) {
+  row.what += fmt::format(", {} ranks", world_size());
+  if (world_rank() == 0) report(row);
 }
 
 double time_all(const std::function<void()>& body) {
@@ -62,19 +63,33 @@ void report_graphs(const std::function<std::unique_ptr<Runner>(const Setup&)>& s
     for (auto i = static_cast<std::size_t>(world_rank()); i < cells.size();
          i += static_cast<std::size_t>(world_size()))
       example::require(cells[i] == expected[i], "the result differs from that of the serial run");
-    report(name, example::median(times) * 1e9 / static_cast<double>(tasks));
+    report_once({graphs.table + ": " + name,
+                 example::median(times) * 1e9 / static_cast<double>(tasks),
+                 "ns",
+                 {},
+                 graphs.target});
   }
 }
 
 void report_ping_pong(const std::function<double(std::size_t, std::size_t)>& play) {
   example::require(world_size() >= 2, "passing data needs two ranks");
-  for (const std::size_t bytes : {std::size_t{8}, std::size_t{64} << 10, std::size_t{16} << 20}) {
+  struct Message {
+    const char* name;
+    std::size_t bytes;
+    Target target;
+  };
+  for (const auto& [name, bytes, target] : {Message{"8 bytes", 8, times(1.0 / 3)},
+                                            {"64 KiB", 64 << 10, {}},
+                                            {"16 MiB", 16 << 20, times(0.9)}}) {
     const std::size_t round_trips =
         std::clamp<std::size_t>((std::size_t{64} << 20) / bytes, 10, 10'000);
-    std::vector<double> times(turns);
-    for (double& time : times) time = play(bytes, round_trips);
-    report(fmt::format("pass-{}-bytes", bytes),
-           example::median(times) * 1e9 / static_cast<double>(2 * round_trips));
+    std::vector<double> seconds(turns);
+    for (double& time : seconds) time = play(bytes, round_trips);
+    report_once({fmt::format("A message through tasks, one way: {}", name),
+                 example::median(seconds) * 1e6 / static_cast<double>(2 * round_trips),
+                 "µs",
+                 {},
+                 target});
   }
 }
 

@@ -1,4 +1,4 @@
-// What the cluster benchmarks share. Each prints lines of a name and a number, for cluster.sh.
+// What the cluster benchmarks share. Each reports its own side's rows, which cluster.sh joins.
 #pragma once
 
 #include <cstddef>
@@ -9,18 +9,22 @@
 
 #include "common/program.hpp"
 #include "graphs/runner.hpp"
+#include "rows/row.hpp"
 
 namespace bench {
 
 int world_rank();
 int world_size();
 
-void report(const std::string& name, double value);
+/// Reports on rank 0, with the number of ranks added to the name.
+void report_once(Row row);
 
 /// The seconds of the slowest rank, from a barrier on.
 double time_all(const std::function<void()>& body);
 
 struct Graphs {
+  std::string table;
+  Target target;
   std::size_t tasks;
   std::vector<std::string> names = {"stencil", "cholesky", "random"};
 
@@ -33,7 +37,7 @@ void report_graphs(const std::function<std::unique_ptr<Runner>(const Setup&)>& s
                    const Graphs& graphs);
 
 /// `play(bytes, round_trips)` passes a buffer between ranks 0 and 1, and returns the seconds.
-/// This reports the nanoseconds one way.
+/// This reports the time one way.
 void report_ping_pong(const std::function<double(std::size_t, std::size_t)>& play);
 
 }  // namespace bench

@@ -79,8 +79,8 @@ void run(const Graphs& graphs) {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  bench::Graphs graphs{20'000};
-  example::Program program("Prints StarPU-MPI's nanoseconds per task; run it under mpirun");
+  bench::Graphs graphs{"starpu_mpi_task_insert", bench::times(4), 20'000};
+  example::Program program("Times tasks through StarPU-MPI's API; run it under mpirun");
   graphs.add_options(program);
   return program.run(argc, argv, [&] { bench::run(graphs); });
 }

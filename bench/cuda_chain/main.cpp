@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include <plait/cuda.hpp>
@@ -13,7 +14,7 @@
 #include "common/timing.hpp"
 #include "device_array.hpp"
 #include "kernel.hpp"
-#include "verdict.hpp"
+#include "rows/row.hpp"
 #include "work.hpp"
 
 namespace {
@@ -152,17 +153,18 @@ void compare(plait::Runtime& rt, const Options& options, std::size_t size) {
   example::require(bare.download() == bare_expected, "the bare launches gave a wrong result");
   example::require(cells == expected, "Plait gave a wrong result");
 
-  constexpr double target = 1.2;
-  constexpr double replay_target_us = 1.0;
-  const double bare_us = microseconds_each(bare_times, options.tasks);
-  const double plait_us = microseconds_each(plait_times, options.tasks);
-  const double replay_us = microseconds_each(replay_times, options.recorded * options.launches);
-  const double graph_us = microseconds_each(graph_times, options.recorded * options.launches);
-  fmt::print("{:7}{:8.2f}{:8.2f}{:12.2f}{:8.2f}  plait/bare {:.2f}x, target {}x: {}", size, bare_us,
-             plait_us, graph_us, replay_us, plait_us / bare_us, target,
-             bench::verdict(plait_us <= target * bare_us));
-  fmt::print("  replay target {:.1f} us: {}\n", replay_target_us,
-             bench::verdict(replay_us <= replay_target_us));
+  const std::string chains = size == 1 ? "a chain" : fmt::format("{} chains", size);
+  const std::size_t replayed = options.recorded * options.launches;
+  bench::report({"Tiny CUDA kernels: " + chains,
+                 microseconds_each(plait_times, options.tasks),
+                 "µs",
+                 {{"Bare launches", microseconds_each(bare_times, options.tasks)}},
+                 bench::times(1 / 1.2)});
+  bench::report({"Tiny CUDA kernels, replayed: " + chains,
+                 microseconds_each(replay_times, replayed),
+                 "µs",
+                 {{"Bare CUDA graph", microseconds_each(graph_times, replayed)}},
+                 bench::bound(1)});
 }
 
 void run(const Options& options) {
@@ -170,8 +172,7 @@ void run(const Options& options) {
   plait::Runtime rt({.max_devices = 1, .model_directory = ""});
   const auto device = example::start_device(rt, "auto");
   example::require(device.is_gpu, "this benchmark needs a CUDA device");
-  fmt::print("{}. Median microseconds per kernel.\nhandles    bare   plait  bare graph  replay\n",
-             device.description);
+  fmt::print("{}\n", device.description);
   compare(rt, options, 1);
   compare(rt, options, options.handles);
 }

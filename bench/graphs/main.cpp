@@ -1,4 +1,6 @@
 // Runs the same task graphs through Plait and its peers.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
@@ -12,6 +14,7 @@
 #include "common/timing.hpp"
 #include "measure.hpp"
 #include "report.hpp"
+#include "rows/row.hpp"
 #include "scratch_directory.hpp"
 
 namespace bench {
@@ -22,17 +25,20 @@ struct Contender {
   Start* start;
   bool tuned = true;   ///< Gets its best worker count.
   bool brief = false;  ///< Gets a fifth of the tasks, because each costs it microseconds.
+  unsigned least_workers = 1;
 };
 
 std::vector<Contender> all_contenders() {
   return {
       {.name = "plait", .start = start_plait, .tuned = false},
       {.name = "replay", .start = start_replay, .tuned = false},
+      {.name = "traced", .start = start_traced, .tuned = false},
 #ifdef BENCH_HAS_TASKFLOW
       {.name = "taskflow", .start = start_taskflow},
 #endif
 #ifdef BENCH_HAS_OPENMP
       {.name = "openmp", .start = start_openmp},
+      {.name = "openmp-team", .start = start_openmp, .least_workers = 2},
 #endif
 #ifdef BENCH_HAS_STARPU
       {.name = "starpu", .start = start_starpu, .brief = true},
@@ -53,7 +59,9 @@ struct Options {
   std::size_t repeat = 5;
   std::size_t width = 16;
   std::vector<std::string> graphs = graph_names();
-  std::vector<std::string> runtimes;
+  std::vector<std::string> runtimes{"plait",   "replay",        "traced", "taskflow",
+                                    "openmp",  "openmp-team",   "starpu", "starpu-insert",
+                                    "adapter", "adapter-insert"};
 };
 
 unsigned best_worker_count(const Contender& contender, const Workload& trial, unsigned least,
@@ -75,18 +83,21 @@ unsigned best_worker_count(const Contender& contender, const Workload& trial, un
 }
 
 void compare(const std::string& name, const std::vector<Contender>& contenders,
-             const Options& options, std::uint32_t rounds, const Report& report) {
+             const Options& options, std::uint32_t rounds, unsigned cores) {
   const Graph graph = make_graph(name, options.tasks, static_cast<std::uint32_t>(options.width));
   const Workload full(graph, options.tasks, rounds);
   const Workload brief(graph, (options.tasks + 4) / 5, rounds);
 
   const auto least = static_cast<unsigned>(options.least_workers);
-  std::vector<Result> results;
-  results.reserve(contenders.size());
-  for (const Contender& one : contenders)
-    results.push_back(
-        {one.name, one.tuned ? best_worker_count(one, brief, least, report.cores) : report.cores,
-         0});
+  std::vector<unsigned> workers(contenders.size(), cores);
+  std::string choices;
+  for (std::size_t i = 0; i < contenders.size(); ++i) {
+    const Contender& one = contenders[i];
+    if (!one.tuned) continue;
+    workers[i] = best_worker_count(one, brief, std::max(least, one.least_workers), cores);
+    choices += fmt::format(", {} {}", one.name, workers[i]);
+  }
+  fmt::print("Workers for {}: plait {}{}\n", name, cores, choices);
 
   // The runtimes take turns, so that a drift in the machine's speed reaches them all.
   std::vector<double> serial;
@@ -95,13 +106,13 @@ void compare(const std::string& name, const std::vector<Contender>& contenders,
     serial.push_back(full.time_serial());
     for (std::size_t i = 0; i < contenders.size(); ++i) {
       const Contender& one = contenders[i];
-      samples[i].push_back(
-          (one.brief ? brief : full).time(one.name, one.start, results[i].workers));
+      samples[i].push_back((one.brief ? brief : full).time(one.name, one.start, workers[i]));
     }
   }
-  for (std::size_t i = 0; i < results.size(); ++i)
-    results[i].nanoseconds = example::median(samples[i]);
-  report.print_graph(name, example::median(serial), results);
+  Results results{name, cores, options.work_ns, example::median(serial)};
+  for (std::size_t i = 0; i < contenders.size(); ++i)
+    results.runtimes[contenders[i].name] = example::median(samples[i]);
+  report_graph(results);
 }
 
 void run(const Options& options) {
@@ -112,15 +123,17 @@ void run(const Options& options) {
   const auto all = all_contenders();
   std::vector<Contender> contenders;
   contenders.reserve(options.runtimes.size());
-  for (const auto& name : options.runtimes)
-    contenders.push_back(*std::ranges::find(all, name, &Contender::name));
+  for (const auto& name : options.runtimes) {
+    if (const auto one = std::ranges::find(all, name, &Contender::name); one != all.end())
+      contenders.push_back(*one);
+    else
+      leave_out(name + " in bench-graphs", "CMake did not find it");
+  }
 
   const unsigned cores =
       plait::Runtime({.cpu_workers = static_cast<unsigned>(options.workers)}).cpu_workers();
   const std::uint32_t rounds = rounds_for(static_cast<double>(options.work_ns));
-  const Report report{cores, options.work_ns};
-  report.print_heading(options.runtimes);
-  for (const auto& name : options.graphs) compare(name, contenders, options, rounds, report);
+  for (const auto& name : options.graphs) compare(name, contenders, options, rounds, cores);
 }
 
 }  // namespace
@@ -128,8 +141,6 @@ void run(const Options& options) {
 
 int main(int argc, char** argv) {
   bench::Options options;
-  for (const auto& contender : bench::all_contenders()) options.runtimes.push_back(contender.name);
-
   example::Program program("Times five task graphs in Plait and its peers, and checks the results");
   program.number("--tasks", options.tasks, "Tasks in each graph");
   program.number("--work-ns", options.work_ns, "Busy work in each task (default: none)", 0,

@@ -1,25 +1,21 @@
-// The table that bench-graphs prints, and the targets in it.
+// The rows of bench-graphs, and their targets.
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
-#include <vector>
 
 namespace bench {
 
-struct Result {
-  std::string runtime;
-  unsigned workers;
-  double nanoseconds;  ///< Per task.
-};
-
-struct Report {
+/// What came of one graph.
+struct Results {
+  std::string graph;
   unsigned cores;
   std::size_t work_ns;
-
-  void print_heading(const std::vector<std::string>& runtimes) const;
-  void print_graph(const std::string& graph, double serial_nanoseconds,
-                   const std::vector<Result>& results) const;
+  double serial = 0;
+  std::map<std::string, double> runtimes{};  ///< Nanoseconds per task, as is `serial`.
 };
+
+void report_graph(const Results& results);
 
 }  // namespace bench

@@ -1,16 +1,24 @@
+#include <string>
 #include <vector>
 
 #include <plait/plait.hpp>
 
 #include "runner.hpp"
+#include "scratch_directory.hpp"
 
 namespace bench {
 namespace {
 
+plait::Config configure(const Setup& setup, const std::string& trace_file) {
+  plait::Config config{.cpu_workers = setup.workers};
+  if (!trace_file.empty()) config.trace_file = trace_file;
+  return config;
+}
+
 class PlaitRunner : public Runner {
  public:
-  explicit PlaitRunner(const Setup& setup)
-      : rt_({.cpu_workers = setup.workers}), rounds_(setup.rounds) {
+  explicit PlaitRunner(const Setup& setup, const std::string& trace_file = "")
+      : rt_(configure(setup, trace_file)), rounds_(setup.rounds) {
     for (Cell& cell : setup.cells) cells_.push_back(rt_.data(cell));
   }
 
@@ -53,7 +61,17 @@ class ReplayRunner final : public PlaitRunner {
   plait::Recording recording_;
 };
 
+class TracedRunner final : private ScratchDirectory, public PlaitRunner {
+ public:
+  explicit TracedRunner(const Setup& setup)
+      : PlaitRunner(setup, ScratchDirectory::path() + "/trace") {}
+};
+
 }  // namespace
+
+std::unique_ptr<Runner> start_traced(const Setup& setup) {
+  return std::make_unique<TracedRunner>(setup);
+}
 
 std::unique_ptr<Runner> start_plait(const Setup& setup) {
   return std::make_unique<PlaitRunner>(setup);

@@ -42,6 +42,7 @@ using Start = std::unique_ptr<Runner>(const Setup&);
 
 Start start_plait;
 Start start_replay;
+Start start_traced;
 Start start_openmp;
 Start start_taskflow;
 Start start_starpu;

@@ -9,7 +9,7 @@ namespace bench {
 std::size_t thrust_intersection(const std::uint32_t* a, const std::uint32_t* b, std::size_t size,
                                 std::uint32_t* out, bool keep_workspace);
 
-/// Prints the table for arrays that are on the GPU, if there is one.
+/// Reports the rows for arrays that are on the GPU, if there is one.
 void compare_on_gpu(std::size_t size);
 
 }  // namespace bench

@@ -1,7 +1,6 @@
 // Times the intersection of two arrays on one core and on a GPU, beside its peers.
 #include <fmt/format.h>
 
-#include <array>
 #include <string>
 #include <vector>
 
@@ -11,7 +10,8 @@
 #include "intersect/kernels/arrays.hpp"
 #include "intersect/lists.hpp"
 #include "intersect/peers.hpp"
-#include "verdict.hpp"
+#include "intersect/tasks.hpp"
+#include "rows/row.hpp"
 
 namespace bench {
 namespace {
@@ -23,14 +23,15 @@ std::size_t by_plait(std::span<const Key> a, std::span<const Key> b, Key* out) {
   return plait::intersect::intersect(plait::intersect::Mode::common, a, b, out, *chosen_simd);
 }
 
-/// Prints a row. Short lists come in many different pairs, or the branch predictor would learn
+/// Reports a row. Short lists come in many different pairs, or the branch predictor would learn
 /// them.
 template <class Key>
-void compare(const Shape& shape, std::size_t runs, bool against_standard) {
+void compare(const std::string& what, const Shape& shape, std::size_t runs, bool standard_only) {
   std::vector<Lists<Key>> pairs(std::max<std::size_t>(1, (1 << 20) / shape.a));
   for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = make_lists<Key>(shape, i + 1);
-  const std::array methods{standard<Key>, merging<Key>, galloping<Key>, by_plait<Key>};
-  std::array<std::vector<double>, methods.size()> times;
+  std::vector<decltype(&standard<Key>)> methods{by_plait<Key>, standard<Key>};
+  if (!standard_only) methods.insert(methods.end(), {merging<Key>, galloping<Key>});
+  std::vector<std::vector<double>> seconds(methods.size());
   std::vector<Key> expected;
   std::vector<Key> out(pairs.size() * shape.b);
   for (std::size_t run = 0; run < runs; ++run) {
@@ -39,7 +40,7 @@ void compare(const Shape& shape, std::size_t runs, bool against_standard) {
       for (const auto& pair : pairs)
         example::require(std::ranges::is_sorted(pair.a), "a list is not sorted");
       std::size_t count = 0;
-      times[method].push_back(example::seconds([&] {
+      seconds[method].push_back(example::seconds([&] {
         for (const auto& pair : pairs) count += methods[method](pair.a, pair.b, out.data() + count);
       }));
       const auto result = std::span(out).first(count);
@@ -48,48 +49,48 @@ void compare(const Shape& shape, std::size_t runs, bool against_standard) {
       std::ranges::fill(result, 0);
     }
   }
-  std::array<double, methods.size()> ms{};
-  for (std::size_t i = 0; i < ms.size(); ++i) ms[i] = 1e3 * example::median(times[i]);
-  const double lead = (against_standard ? ms[0] : std::min({ms[0], ms[1], ms[2]})) / ms[3];
-  fmt::print("{:4} {:9} {:9} {:7} {:7} {:7} {:8.3f} {:8.3f} {:9.3f} {:8.3f} {:5.1f}x {}\n",
-             8 * sizeof(Key), shape.a, shape.b, shape.overlap, shape.repeats, shape.cluster, ms[0],
-             ms[1], ms[2], ms[3], lead, verdict(lead >= (against_standard ? 12 : 1)));
-}
-
-void print_heading(const char* title) {
-  fmt::print("\n{}\nBits {:>9} {:>9} Overlap Repeats Cluster {:>8} {:>8} Galloping {:>8}\n", title,
-             "A", "B", "std", "Merging", "Plait");
+  const auto ms = [&](std::size_t method) { return 1e3 * example::median(seconds[method]); };
+  Row row{what, ms(0), "ms", {{"std::set_intersection", ms(1)}}};
+  if (standard_only)
+    row.target = times(12);
+  else
+    row.peers.insert(row.peers.end(), {{"Merging", ms(2)}, {"Galloping", ms(3)}});
+  report(row);
 }
 
 void compare_overlaps(std::size_t size, std::size_t runs) {
-  print_heading("Equal sizes on one core, ms. The target is 12x std::set_intersection");
-  for (const double overlap : {0.001, 0.01, 0.1, 0.5, 0.75, 0.9, 0.99, 1.0})
-    compare<std::uint32_t>({size, size, overlap}, runs, true);
+  for (const double overlap : {0.01, 0.1, 0.5, 0.75, 0.9, 1.0})
+    compare<std::uint32_t>(fmt::format("Intersecting on one core: overlap {:g}%", 100 * overlap),
+                           {size, size, overlap}, runs, true);
 }
 
-void compare_widths(const Shape& shape, std::size_t runs) {
-  compare<std::uint32_t>(shape, runs, false);
-  compare<std::uint64_t>(shape, runs, false);
+void compare_widths(const std::string& what, const Shape& shape, std::size_t runs) {
+  compare<std::uint32_t>(what + ", 32 bits", shape, runs, false);
+  compare<std::uint64_t>(what + ", 64 bits", shape, runs, false);
 }
 
 void compare_ratios(std::size_t size, std::size_t runs) {
-  print_heading("Size ratios on one core, ms. The target is the best of the three peers");
-  for (const std::size_t ratio : {1, 3, 10, 30, 100, 1000, 10'000, 100'000})
-    for (const unsigned repeats : {1, 4})
-      compare_widths({size, std::max<std::size_t>(size / ratio, 1), 0.5, repeats}, runs);
+  for (const unsigned repeats : {1, 4})
+    for (const std::size_t ratio : {1, 10, 100, 1000, 100'000})
+      compare_widths(fmt::format("Intersecting unequal lists: {} to 1{}", ratio,
+                                 repeats == 1 ? "" : ", 4 copies"),
+                     {size, std::max<std::size_t>(size / ratio, 1), 0.5, repeats}, runs);
 }
 
-void compare_shapes(std::size_t size, std::size_t runs) {
-  print_heading("Long runs, clusters and short lists on one core, ms. The target is the same");
-  for (const std::size_t ratio : {1, 100}) {
+void compare_runs(std::size_t size, std::size_t runs) {
+  for (const std::size_t ratio : {1, 100})
     for (const unsigned length : {30, 300, 10'000}) {
-      compare_widths({size, size / ratio, 0.5, length}, runs);
-      compare_widths({size, size / ratio, 0.1, 1, length}, runs);
+      const auto what = fmt::format("Intersecting runs: {} to 1, {}", ratio, length);
+      compare_widths(what + " copies", {size, size / ratio, 0.5, length}, runs);
+      compare_widths(what + " in a cluster", {size, size / ratio, 0.1, 1, length}, runs);
     }
-  }
+}
+
+void compare_short_lists(std::size_t runs) {
   for (const Shape& shape : {Shape{4, 4, 0.5}, Shape{20, 20, 0.5}, Shape{100, 100, 0.5},
                              Shape{100, 3, 0.5}, Shape{10'000, 1, 0.5}})
-    compare_widths(shape, runs);
+    compare_widths(fmt::format("Intersecting short lists: {} and {}", shape.a, shape.b), shape,
+                   5 * runs);
 }
 
 }  // namespace
@@ -97,9 +98,9 @@ void compare_shapes(std::size_t size, std::size_t runs) {
 
 int main(int argc, char** argv) {
   std::size_t size = 1 << 24;
-  std::size_t gpu_size = 1 << 27;
+  std::size_t long_size = 1 << 27;
   std::size_t runs = 3;
-  std::vector<std::string> tables{"overlaps", "ratios", "shapes", "gpu"};
+  std::vector<std::string> tables{"overlaps", "ratios", "runs", "short", "cores", "gpu"};
   const auto versions = plait::intersect::simd_versions();
   std::vector<std::string> names;
   names.reserve(versions.size());
@@ -108,7 +109,7 @@ int main(int argc, char** argv) {
 
   example::Program program("Times the intersection of sorted arrays beside its peers.");
   program.number("-n", size, "Elements of the longer list on one core", 100, 1 << 27);
-  program.number("--gpu-size", gpu_size, "Elements of each list on the GPU", 1, 1 << 28);
+  program.number("--long", long_size, "Elements of each list on all cores or a GPU", 1, 1 << 28);
   program.number("--runs", runs, "Runs on one core, of which the median counts");
   program.some_of("--tables", tables, "What to measure");
   program.one_of("--simd", simd, names, "The instruction set");
@@ -117,9 +118,11 @@ int main(int argc, char** argv) {
     for (const auto& table : tables) {
       if (table == "overlaps") bench::compare_overlaps(size, runs);
       if (table == "ratios") bench::compare_ratios(size, runs);
-      if (table == "shapes") bench::compare_shapes(size, runs);
+      if (table == "runs") bench::compare_runs(size, runs);
+      if (table == "short") bench::compare_short_lists(runs);
+      if (table == "cores") bench::time_on_all_cores(long_size);
 #if PLAIT_HAS_CUDA
-      if (table == "gpu") bench::compare_on_gpu(gpu_size);
+      if (table == "gpu") bench::compare_on_gpu(long_size);
 #endif
     }
   });

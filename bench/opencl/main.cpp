@@ -5,8 +5,8 @@
 
 #include "common/program.hpp"
 #include "common/timing.hpp"
+#include "rows/row.hpp"
 #include "sides.hpp"
-#include "verdict.hpp"
 #include "work.hpp"
 
 namespace {
@@ -43,24 +43,27 @@ double time_side(const char* name, void (*side)(const bench::Trial&), const Opti
 void compare(const Options& options, std::size_t handles) {
   const double bare = time_side("OpenCL", bench::run_bare, options, handles);
   const double plait = time_side("Plait", bench::run_plait, options, handles);
-  fmt::print("{:7}{:8.2f}{:8.2f}", handles, bare, plait);
+  bench::Row row{handles == 1 ? "Tiny OpenCL kernels: a chain"
+                              : fmt::format("Tiny OpenCL kernels: {} chains", handles),
+                 plait,
+                 "µs",
+                 {{"Bare enqueues", bare}}};
 #ifdef BENCH_HAS_STARPU
-  constexpr double target = 2;
   const double starpu = time_side("StarPU", bench::run_starpu, options, handles);
-  fmt::print("{:8.2f}  starpu/plait {:.2f}x, target {}x: {}\n", starpu, starpu / plait, target,
-             bench::verdict(starpu >= target * plait));
+  row.peers.push_back({"StarPU", starpu});
+  row.target = bench::bound(starpu / 2);
 #else
-  fmt::print("  not built\n");
+  bench::leave_out("StarPU beside OpenCL kernels", "CMake found none with OpenCL");
 #endif
+  bench::report(row);
 }
 
 void run(const Options& options) {
   const plait::BackendInfo found = plait::probe(plait::opencl::backend());
-  example::require(!found.devices.empty(), "this benchmark needs a device: " + found.why_absent);
+  if (found.devices.empty()) return bench::leave_out("OpenCL kernels", found.why_absent);
   example::require(options.device < found.devices.size(),
                    fmt::format("there are only {} OpenCL devices", found.devices.size()));
-  fmt::print("{}. Median microseconds per kernel.\nhandles    bare   plait  starpu\n",
-             found.devices[options.device].name);
+  fmt::print("{}\n", found.devices[options.device].name);
   compare(options, 1);
   compare(options, options.handles);
 }

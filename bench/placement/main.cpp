@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,8 +13,8 @@
 #include "common/device.hpp"
 #include "common/timing.hpp"
 #include "job.hpp"
+#include "rows/row.hpp"
 #include "scratch_directory.hpp"
-#include "verdict.hpp"
 
 namespace {
 
@@ -45,11 +45,13 @@ void compare(const std::string& label, bench::Job& job, std::size_t repeat) {
   const bench::ScratchDirectory models;
   const double learning = measure(job, {}, models, 1).front();
   const std::vector<double> later = measure(job, {}, models, repeat);
-  const double ratio = example::median(later) / std::min(cpu, gpu);
-  fmt::print("{:28}{:10.3f}{:10.3f}{:10.3f}{:10.3f}{:10.3f}  {:.2f}x, target 1.1x: {}\n", label,
-             cpu * 1e3, gpu * 1e3, learning * 1e3, later.front() * 1e3,
-             example::median(later) * 1e3, ratio, bench::verdict(ratio <= 1.1));
-  std::fflush(stdout);
+  bench::report({"Automatic placement: " + label,
+                 1e3 * example::median(later),
+                 "ms",
+                 {{"CPU only", 1e3 * cpu}, {"GPU only", 1e3 * gpu}},
+                 bench::times(1 / 1.1)});
+  fmt::print("  The run without a history took {:.3g} ms, and the next {:.3g} ms\n", 1e3 * learning,
+             1e3 * later.front());
 }
 
 std::string describe_machine() {
@@ -59,9 +61,7 @@ std::string describe_machine() {
 }
 
 void run(const Options& options) {
-  fmt::print("{}. Milliseconds; cpu, gpu and auto are medians.\n", describe_machine());
-  fmt::print("{:28}{:>10}{:>10}{:>10}{:>10}{:>10}  auto over the better\n", "", "cpu", "gpu",
-             "learning", "next run", "auto");
+  fmt::print("{}\n", describe_machine());
   const auto wanted = [&](const char* job, std::size_t n) {
     return std::ranges::count(options.jobs, job) != 0 && options.least <= n && n <= options.most;
   };
@@ -71,13 +71,14 @@ void run(const Options& options) {
       {2048, 256}, {4096, 512}, {8192, 512}, {16384, 1024}};
   for (const auto& [n, tile] : sizes_and_tiles)
     if (wanted("cholesky", n))
-      compare(fmt::format("cholesky {}, tile {}", n, tile), *bench::cholesky_job(n, tile),
+      compare(fmt::format("Cholesky, n {}, tile {}", n, tile), *bench::cholesky_job(n, tile),
               options.repeat);
 
   for (std::size_t n = 1000; n <= 100'000'000; n *= 10) {
     const std::size_t parts = std::clamp<std::size_t>(n / 25'000, 1, 64);
     if (wanted("dot", n))
-      compare(fmt::format("dot {}, parts {}", n, parts), *bench::dot_job(n, parts), options.repeat);
+      compare(fmt::format("dot, 10^{:.0f}", std::log10(n)), *bench::dot_job(n, parts),
+              options.repeat);
   }
 }
 

@@ -5,6 +5,10 @@ target_include_directories(bench-report PUBLIC ..)
 target_link_libraries(bench-report PRIVATE fmt::fmt-header-only)
 plait_set_options(bench-report)
 
-add_executable(bench-rows main.cpp)
+add_executable(bench-rows main.cpp page.cpp)
 target_link_libraries(bench-rows PRIVATE bench-report)
 plait_set_options(bench-rows)
+
+if(PLAIT_TESTS)
+  add_test(NAME bench-rows COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test.sh $<TARGET_FILE_DIR:bench-rows>)
+endif()

@@ -14,10 +14,14 @@ namespace {
 
 double lead_over(const Row& row, double figure) {
   if (figure == row.plait) return 1;  // Two zeros too.
-  return row.unit.ends_with("/s") ? row.plait / figure : figure / row.plait;
+  return row.unit.ends_with("/s") || row.unit == "x" ? row.plait / figure : figure / row.plait;
 }
 
 }  // namespace
+
+std::string Row::table() const { return what.substr(0, what.find(": ")); }
+
+std::string Row::name() const { return what.substr(std::min(table().size() + 2, what.size())); }
 
 const Peer* Row::best_peer() const {
   const auto lead = [&](const Peer& peer) { return lead_over(*this, peer.figure); };
@@ -56,6 +60,10 @@ void report(const Row& row) {
   if (path == nullptr || *path == '\0') return;
   if (!(std::ofstream(path, std::ios::app) << file_line(row) << '\n' << std::flush))
     throw std::runtime_error(std::string("cannot write to ") + path);
+}
+
+void leave_out(const std::string& what, const std::string& why) {
+  std::printf("Left out: %s, because %s\n", what.c_str(), why.c_str());
 }
 
 }  // namespace bench

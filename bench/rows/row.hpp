@@ -29,10 +29,14 @@ struct Row {
   /// "Table: case". It names the same measurement on every machine and in every run.
   std::string what;
   double plait = 0;
-  /// More is better if it ends in "/s". Otherwise less is.
+  /// More is better for a rate, which ends in "/s", and for a speed-up, "x". Otherwise less is.
   std::string unit;
   std::vector<Peer> peers{};
   Target target{};
+
+  /// The two parts of `what`.
+  [[nodiscard]] std::string table() const;
+  [[nodiscard]] std::string name() const;
 
   /// Null if there is none.
   [[nodiscard]] const Peer* best_peer() const;
@@ -49,5 +53,8 @@ struct Row {
 /// Prints the row, and appends it to the file that PLAIT_BENCH_ROWS names, if any. A missed target
 /// never fails a benchmark: only a wrong result does.
 void report(const Row& row);
+
+/// Says that something cannot run here. scripts/bench repeats these lines at its end.
+void leave_out(const std::string& what, const std::string& why);
 
 }  // namespace bench

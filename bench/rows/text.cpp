@@ -34,19 +34,23 @@ std::string rounded(double figure) {
   return fmt::format("{:.{}f}", figure, static_cast<int>(decimals));
 }
 
-std::string ratio_text(const Row& row) {
-  const auto ratio = row.ratio();
-  return ratio ? fmt::format("{:.{}f}x", *ratio, (*ratio < 2 ? 1 : 0) + (*ratio < 20 ? 1 : 0)) : "";
+std::string factor_text(double factor) {
+  return fmt::format("{:.{}f}x", factor, (factor < 2 ? 1 : 0) + (factor < 20 ? 1 : 0));
 }
+
+std::string ratio_text(const Row& row) { return row.ratio() ? factor_text(*row.ratio()) : ""; }
 
 std::string target_text(const Row& row) {
   if (!row.attainment()) return "";
-  return fmt::format("{:g}{}", std::round(row.target.value * 100) / 100,
-                     row.target.kind == Target::Kind::times ? "x" : ' ' + row.unit);
+  // Through `rounded` and back, for three digits without zeros at the end.
+  const bool is_ratio = row.target.kind == Target::Kind::times;
+  const double value =
+      is_ratio ? std::round(row.target.value * 100) / 100 : parse_figure(rounded(row.target.value));
+  return fmt::format("{:g}{}", value, is_ratio || row.unit == "x" ? "x" : ' ' + row.unit);
 }
 
 std::string describe(const Row& row) {
-  std::string line = fmt::format("{:56} {:>7} {:8}{:>6}  {:25}", row.what, rounded(row.plait),
+  std::string line = fmt::format("{:62} {:>7} {:8}{:>6}  {:25}", row.what, rounded(row.plait),
                                  row.unit, ratio_text(row), row.verdict() + ' ' + target_text(row));
   for (const Peer& peer : row.peers)
     line += fmt::format("{} {} {}", &peer == row.peers.data() ? "" : ";", peer.name,
@@ -76,12 +80,19 @@ std::string file_line(const Row& row) {
   return line;
 }
 
-std::vector<Row> read_rows(const std::string& path) {
+std::vector<std::string> read_lines(const std::string& path) {
   std::ifstream file(path);
   if (!file) throw std::runtime_error("cannot read " + path);
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(file, line);) lines.push_back(line);
+  return lines;
+}
+
+std::vector<Row> read_rows(const std::string& path) {
   std::vector<Row> rows;
-  std::string line;
-  for (int number = 1; std::getline(file, line); ++number) {
+  int number = 0;
+  for (const std::string& line : read_lines(path)) {
+    ++number;
     if (line.starts_with('#')) continue;
     std::istringstream rest(line);
     std::vector<std::string> fields;

@@ -11,7 +11,10 @@ namespace bench {
 /// Three digits, or all that are before the point.
 std::string rounded(double figure);
 
-/// A ratio such as "2.7x", or nothing if the row has no peer.
+/// Such as "2.7x".
+std::string factor_text(double factor);
+
+/// The same, or nothing if the row has no peer.
 std::string ratio_text(const Row& row);
 
 /// Such as "3x" or "100 MB", or nothing if the row has no target.
@@ -26,6 +29,8 @@ Row parse_row(const std::vector<std::string>& fields);
 
 /// A file has one row a line, with tabs between its ratio, its verdict and the fields above.
 std::string file_line(const Row& row);
+
+std::vector<std::string> read_lines(const std::string& path);
 
 /// Leaves out lines that start with '#'. Ratios and verdicts are computed anew.
 std::vector<Row> read_rows(const std::string& path);

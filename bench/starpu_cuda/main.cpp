@@ -1,21 +1,15 @@
 // Tiny asynchronous CUDA codelets through starpu_task_insert. The same source is built against
-// StarPU, as this program's name with "-peer" added, and is run beside it if it is there.
+// StarPU, as this program's name with "-peer" added.
 #include <fmt/format.h>
 #include <starpu.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <cstdint>
-#include <cstdio>
-#include <filesystem>
-#include <fstream>
-#include <memory>
 #include <vector>
 
 #include "common/program.hpp"
 #include "common/timing.hpp"
 #include "cuda_chain/kernel.hpp"
-#include "verdict.hpp"
+#include "rows/row.hpp"
 #include "work.hpp"
 
 namespace {
@@ -33,8 +27,8 @@ void mix_cuda(void** buffers, void* arguments) {
                     reinterpret_cast<std::uint64_t*>(STARPU_VARIABLE_GET_PTR(buffers[0])), id);
 }
 
-/// Median microseconds per task, for so many chains whose tasks take turns.
-double measure(const Options& options, std::size_t chains) {
+/// The chains' tasks take turns.
+void measure(const Options& options, std::size_t chains) {
   static starpu_codelet codelet;
   starpu_codelet_init(&codelet);
   codelet.cuda_funcs[0] = mix_cuda;
@@ -66,68 +60,30 @@ double measure(const Options& options, std::size_t chains) {
   }
   for (starpu_data_handle_t handle : handles) starpu_data_unregister(handle);
   example::require(cells == expected, "the result is wrong");
-  return example::median(times);
+  bench::report({"Tiny CUDA codelets through StarPU's API: " +
+                     (chains == 1 ? "a chain" : fmt::format("{} chains", chains)),
+                 example::median(times),
+                 "µs",
+                 {},
+                 bench::times(2.5)});
 }
 
-std::vector<double> measure_both(const Options& options) {
+void run(const Options& options) {
   starpu_conf conf;
   starpu_conf_init(&conf);
   conf.ncpus = conf.nopencl = 0;
   conf.ncuda = 1;
   example::require(starpu_init(&conf) == 0, "this benchmark needs a CUDA device");
-  std::vector<double> times{measure(options, 1), measure(options, options.handles)};
+  measure(options, 1);
+  measure(options, options.handles);
   starpu_shutdown();
-  return times;
 }
-
-#ifdef STARPU_PLAIT_VERSION
-
-/// Empty if there is no peer.
-std::vector<double> ask_peer(const Options& options) {
-  const std::string peer = std::filesystem::read_symlink("/proc/self/exe").string() + "-peer";
-  if (access(peer.c_str(), X_OK) != 0) return {};
-  const std::unique_ptr<FILE, int (*)(FILE*)> output(std::tmpfile(), std::fclose);
-  example::require(output != nullptr, "cannot make a temporary file");
-  if (fork() == 0) {
-    dup2(fileno(output.get()), STDOUT_FILENO);
-    execl(peer.c_str(), peer.c_str(), fmt::format("--tasks={}", options.tasks).c_str(),
-          fmt::format("--handles={}", options.handles).c_str(),
-          fmt::format("--repeat={}", options.repeat).c_str(), nullptr);
-    _exit(1);
-  }
-  wait(nullptr);
-  std::ifstream in(fmt::format("/proc/self/fd/{}", fileno(output.get())));
-  std::vector<double> times(2);
-  example::require(static_cast<bool>(in >> times[0] >> times[1]), "StarPU's side failed");
-  return times;
-}
-
-void run(const Options& options) {
-  constexpr double target = 2.5;
-  const std::vector<double> theirs = ask_peer(options);
-  const std::vector<double> ours = measure_both(options);
-  fmt::print("Median microseconds per task.\nhandles   plait  starpu\n");
-  for (std::size_t row = 0; row < ours.size(); ++row) {
-    fmt::print("{:7}{:8.2f}", row == 0 ? 1 : options.handles, ours[row]);
-    if (theirs.empty())
-      fmt::print("  left out, for lack of a StarPU with CUDA\n");
-    else
-      fmt::print("{:8.2f}  {:.2f}x less, target {}x: {}\n", theirs[row], theirs[row] / ours[row],
-                 target, bench::verdict(theirs[row] >= target * ours[row]));
-  }
-}
-
-#else
-
-void run(const Options& options) { fmt::print("{}\n", fmt::join(measure_both(options), " ")); }
-
-#endif
 
 }  // namespace
 
 int main(int argc, char** argv) {
   Options options;
-  example::Program program("Times asynchronous CUDA codelets on Plait and on StarPU");
+  example::Program program("Times asynchronous CUDA codelets through StarPU's API");
   program.number("--tasks", options.tasks, "Tasks in each run");
   program.number("--handles", options.handles, "Independent chains in the second row");
   program.number("--repeat", options.repeat, "Timed runs of each side");

@@ -13,7 +13,7 @@
 #include "common/program.hpp"
 #include "common/timing.hpp"
 #include "device_array.hpp"
-#include "verdict.hpp"
+#include "rows/row.hpp"
 #include "wc/kernels/simd_kernel.hpp"
 
 namespace {
@@ -52,7 +52,6 @@ void measure(const char* label, const std::string& sample, std::size_t copies) {
         example::check(cudaMemcpy(spare.get(), text.get(), size, cudaMemcpyDeviceToDevice));
         example::check(cudaDeviceSynchronize());
       });
-  fmt::print("{}: a copy reads and writes {:.0f} GB/s\n", label, copy_rate);
 
   plait::Runtime runtime;
   for (const auto& [options, wanted] : {std::pair("-lwc", Wanted{true, true, false, true}),
@@ -69,8 +68,11 @@ void measure(const char* label, const std::string& sample, std::size_t copies) {
     for (std::size_t i = 0; i < copies; ++i)
       add_simd({reinterpret_cast<const U8*>(sample.data()), sample_bytes}, alphabet, tally);
     example::require(counts == alphabet.finish(tally), "the GPU and the CPU differ");
-    fmt::print("  {:7} {:5.0f} GB/s, {:3.0f}% of the copy; target 50%: {}\n", options, rate,
-               100 * rate / copy_rate, bench::verdict(rate >= copy_rate / 2));
+    bench::report({fmt::format("Counting text on a GPU: {}, {}", label, options),
+                   rate,
+                   "GB/s",
+                   {},
+                   bench::bound(copy_rate / 2)});
   }
 }
 
