@@ -1,9 +1,20 @@
 #pragma once
 
+#include <string_view>
+
+#include <plait/cuda.hpp>
 #include <plait/error.hpp>
+#include <plait/opencl.hpp>
 #include <plait/runtime.hpp>
 
 namespace plait::tool {
+
+/// For a choice of `--device`. "auto" is the CPU: a core must read what it sends to a GPU, and is
+/// done with it in less time than the sending takes.
+inline Place place_of(std::string_view device) {
+  if (device == "cuda") return cuda::device();
+  return device == "opencl" ? opencl::device() : cpu;
+}
 
 /// For a back end that the user has asked for: starts it, or throws why it has no device.
 inline void start_device(Runtime& runtime, const Backend& backend) {

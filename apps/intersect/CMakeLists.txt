@@ -20,8 +20,8 @@ target_include_directories(plait-intersect-lib PRIVATE ${CMAKE_CURRENT_BINARY_DI
 target_link_options(plait-intersect-lib INTERFACE LINKER:--as-needed)
 
 plait_add(EXECUTABLE plait-intersect SOURCES arguments.cpp main.cpp
-          LIBRARIES plait-intersect-lib CLI11::CLI11)
-install(TARGETS plait-intersect)
+          LIBRARIES plait-intersect-lib plait-cli-parser)
+plait_install_tool(plait-intersect)
 
 if(TARGET plait-app-testing)
   plait_add_tool_test(plait-intersect LIBRARIES plait-intersect-lib

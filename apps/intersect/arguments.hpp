@@ -1,7 +1,7 @@
 #pragma once
 
+#include <optional>
 #include <string>
-#include <variant>
 
 #include "intersect/stream/files.hpp"
 
@@ -13,7 +13,7 @@ struct Arguments {
   std::string output = "-";
 };
 
-/// Gives an exit status if there is nothing more to do, as after `--help` or a mistake.
-std::variant<Arguments, int> parse_arguments(int argc, char** argv);
+/// Gives nothing if there is no more to do, as after `--help`. Throws for a mistake.
+std::optional<Arguments> parse_arguments(int argc, char** argv);
 
 }  // namespace plait::intersect

@@ -76,8 +76,7 @@ int run_command(const Arguments& arguments) {
 int main(int argc, char** argv) {
   using namespace plait::intersect;
   return plait::tool::run("plait-intersect", [&] {
-    const auto parsed = parse_arguments(argc, argv);
-    const auto* const arguments = std::get_if<Arguments>(&parsed);
-    return arguments != nullptr ? run_command(*arguments) : std::get<int>(parsed);
+    const auto arguments = parse_arguments(argc, argv);
+    return arguments ? run_command(*arguments) : EXIT_SUCCESS;
   });
 }

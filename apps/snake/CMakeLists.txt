@@ -5,10 +5,10 @@ plait_add(LIBRARY plait-snake-command
   SOURCES command/batch.cpp command/job.cpp command/json.cpp command/plan.cpp command/report.cpp
           command/request.cpp command/start.cpp
   LIBRARIES plait-snake-image plait-tool fmt::fmt)
-target_link_libraries(plait-snake-command PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(plait-snake-command PRIVATE plait-cli-parser nlohmann_json::nlohmann_json)
 
 plait_add(EXECUTABLE plait-snake SOURCES main.cpp LIBRARIES plait-snake-command)
-install(TARGETS plait-snake)
+plait_install_tool(plait-snake)
 
 if(TARGET plait-app-testing)
   set(PLAIT_SHARED_IMAGES ${PROJECT_SOURCE_DIR}/../shared/images CACHE PATH

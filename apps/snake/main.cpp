@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <utility>
 
 #include "common/program.hpp"
@@ -5,8 +6,7 @@
 
 int main(int argc, char** argv) {
   return plait::tool::run("plait-snake", [&] {
-    auto parsed = plait::snake::parse_request(argc, argv);
-    auto* request = std::get_if<plait::snake::Request>(&parsed);
-    return request != nullptr ? run_batch(std::move(*request)) : std::get<int>(parsed);
+    auto request = plait::snake::parse_request(argc, argv);
+    return request ? run_batch(std::move(*request)) : EXIT_SUCCESS;
   });
 }

@@ -14,10 +14,8 @@ set_source_files_properties(events.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(plait-trace-lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(plait-trace-lib SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIRS})
 
-plait_add(EXECUTABLE plait-trace SOURCES main.cpp LIBRARIES plait-trace-lib CLI11::CLI11)
-# Optimising CLI11 would take longer than all the rest.
-target_compile_options(plait-trace PRIVATE -O0)
-install(TARGETS plait-trace)
+plait_add(EXECUTABLE plait-trace SOURCES main.cpp LIBRARIES plait-trace-lib plait-cli-parser)
+plait_install_tool(plait-trace)
 
 if(TARGET plait-app-testing)
   add_subdirectory(tests)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/command_line.hpp"
+#include "cli/parse.hpp"
 #include "common/output_file.hpp"
 #include "common/program.hpp"
 #include "trace/dot.hpp"
@@ -16,41 +16,59 @@
 namespace plait::trace {
 namespace {
 
-int explain(int argc, char** argv) {
-  tool::CommandLine line(
-      "plait-trace",
-      "Says where the time of a run went, from the trace that PLAIT_TRACE=FILE writes.\n"
-      "Several files count as one run. '-' is standard input or output.",
-      "FILE...");
-  std::string html;
+struct Arguments {
+  std::string html;  ///< Empty if it is not wanted, like `dot`.
   std::string dot;
-  int top = 20;
-  const CLI::Option* wants_html =
-      line.add_option("--html", html, "Write a page with a zoomable timeline")->option_text("OUT");
-  const CLI::Option* wants_dot =
-      line.add_option("--dot", dot, "Write the task graph for Graphviz")->option_text("OUT");
-  line.add_option("--top", top, "Kernels to list by name; the default is 20")
-      ->option_text("N")
-      ->check(CLI::Range(1, 1'000'000'000));
-  if (const auto status = line.read(argc, argv)) return *status;
-  if (line.files().empty())
+  std::size_t top = 20;
+};
+
+cli::Command describe(Arguments& into) {
+  return {
+      .name = "plait-trace",
+      .summary = "Say where the time of a run went",
+      .operands = "FILE...",
+      .options = {cli::file("--html", into.html, "Write a page with a zoomable timeline"),
+                  cli::file("--dot", into.dot, "Write the task graph for Graphviz"),
+                  cli::number("--top", into.top, "Kernels to list by name", 1, 1'000'000'000)},
+      .notes =
+          {"Any program that uses Plait writes a trace if PLAIT_TRACE names a file. The report "
+           "says what limited the run, and lists the kernels, the devices, the data moved and "
+           "the critical path.",
+           "Several files count as one run. The FILE - is standard input, or standard output "
+           "in place of the report."},
+      .examples = {{"PLAIT_TRACE=run.json ./program && plait-trace run.json --html run.html",
+                    "Trace a program, and get the report and the timeline"},
+                   {"plait-trace run.json --dot - | dot -Tsvg >graph.svg", "Draw the task graph"}},
+      .statuses = {{"0", "Success. A rank or runtime that is missing gives only a warning"},
+                   {"1",
+                    "A wrong option, a failed write, or a file that is foreign, cut off, damaged "
+                    "or of a later version"}},
+  };
+}
+
+int explain(int argc, char** argv) {
+  Arguments arguments;
+  const auto operands = cli::parse(describe(arguments), argc, argv);
+  if (!operands) return EXIT_SUCCESS;
+  if (operands->empty())
     throw std::runtime_error(
         "which trace? Run a program with PLAIT_TRACE=FILE, and give that file");
+  const cli::Words& files = *operands;
+  const auto& [html, dot, top] = arguments;
 
-  std::vector<std::string> outputs;
-  if (*wants_html) outputs.push_back(html);
-  if (*wants_dot) outputs.push_back(dot);
-  tool::check_outputs(outputs, line.files());
+  std::vector outputs{html, dot};
+  std::erase(outputs, "");
+  tool::check_outputs(outputs, files);
   // Before the reading, so that a wrong name costs no time.
   std::optional<tool::OutputFile> page;
   std::optional<tool::OutputFile> graph;
-  if (*wants_html) page.emplace(html);
-  if (*wants_dot) graph.emplace(dot);
+  if (!html.empty()) page.emplace(html);
+  if (!dot.empty()) graph.emplace(dot);
 
-  const Trace trace = read_trace(line.files());
+  const Trace trace = read_trace(files);
   for (const std::string& warning : trace.warnings) tool::say(warning);
   const CriticalPath path(trace);
-  const std::string text = report(trace, path, static_cast<std::size_t>(top));
+  const std::string text = report(trace, path, top);
   if (page) write_html(trace, path, text, *page);
   if (graph) write_dot(trace, path, *graph);
   if (page) page->commit();

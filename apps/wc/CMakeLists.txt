@@ -20,8 +20,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/opencl_ke
 file(CONFIGURE OUTPUT wc_opencl_source.inc CONTENT "R\"source(@source@)source\"\n" @ONLY)
 
 plait_add(EXECUTABLE plait-wc
-  SOURCES command/arguments.cpp command/batch.cpp command/files.cpp command/main.cpp
-          command/names.cpp command/quoting.cpp command/table.cpp
+  SOURCES command/arguments.cpp command/batch.cpp command/files.cpp command/gnu_parser.cpp
+          command/main.cpp command/names.cpp command/quoting.cpp command/table.cpp
   LIBRARIES plait-wc-lib plait-tool)
 # Loading libraries takes longer than counting a small file. Only Highway's debug assertions need
 # its library.
@@ -29,7 +29,7 @@ target_link_options(plait-wc PRIVATE LINKER:--as-needed)
 if(NOT PLAIT_SANITIZE)
   target_link_options(plait-wc PRIVATE -static-libstdc++ -static-libgcc)
 endif()
-install(TARGETS plait-wc)
+plait_install_tool(plait-wc)
 
 if(TARGET plait-app-testing)
   plait_add_tool_test(plait-wc LIBRARIES plait-wc-lib

@@ -108,13 +108,13 @@ void run(Options options) {
 int main(int argc, char** argv) {
   Options options;
   example::Program program("Solves and checks a sparse symmetric positive definite system");
-  program.file("file", options.file, "A Matrix Market file (default: a Poisson problem)");
+  program.file("FILE", options.file, "A Matrix Market file (default: a Poisson problem)");
   example::add_device_option(program, options.device);
   program.number("--side", options.side, "Grid points along each side of the Poisson problem", 1,
                  10'000);
   program.number("--digits", options.digits, "The goal for |b - Ax| / |b| is 10^-digits", 1, 15);
   program.number("--max-iterations", options.max_iterations,
-                 "(default: 1000, and 10 for each row)");
+                 "When to give up (default: 1000, and 10 for each row)");
   program.number("--blocks", options.blocks, "Blocks of rows (default: to suit the device)", 1,
                  4096);
   program.number("--batch", options.batch, "Iterations in each launch", 1, 256);

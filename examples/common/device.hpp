@@ -25,7 +25,7 @@ Device start_device(plait::Runtime& rt, const std::string& choice);
 inline void add_device_option(Program& program, std::string& choice,
                               const std::vector<std::string>& allowed = {"auto", "cpu", "cuda"}) {
   choice = "auto";
-  program.one_of("--device", choice, allowed, "Where the tasks run; auto leaves it to the runtime");
+  program.one_of("--device", choice, allowed, "Where the tasks run");
 }
 
 }  // namespace example

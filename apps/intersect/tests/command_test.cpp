@@ -86,7 +86,8 @@ TEST_F(Command, RefusesWhatMakesNoSense) {
   expect_failure("plait-intersect - -", "only one");
   expect_failure("plait-intersect --mask a b a", "exactly two");
   expect_failure("plait-intersect --mask --unique a b", "excludes");
-  expect_failure("plait-intersect --type float a b", "--type takes");
+  expect_failure("plait-intersect --type float a b", "--type: float not in");
+  expect_failure("plait-intersect --output= a b b", "--output: the value is empty");
   expect_failure("plait-intersect a absent", "absent: No such file");
   expect_failure("plait-intersect a .", "Is a directory");
   expect_failure("PLAIT_MAX_DEVICES=0 plait-intersect --device cuda a b", "no CUDA device");

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "snake/fit/snake.hpp"
@@ -27,7 +26,7 @@ struct Request {
   Options options;
 };
 
-/// Gives an exit status if there is nothing more to do.
-std::variant<Request, int> parse_request(int argc, char** argv);
+/// Gives nothing if there is no more to do, as after `--help`. Throws for a mistake.
+std::optional<Request> parse_request(int argc, char** argv);
 
 }  // namespace plait::snake

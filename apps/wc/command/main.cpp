@@ -3,9 +3,7 @@
 #include <string>
 #include <utility>
 
-#include <plait/cuda.hpp>
-#include <plait/opencl.hpp>
-
+#include "common/device.hpp"
 #include "common/program.hpp"
 #include "common/progress.hpp"
 #include "wc/command/batch.hpp"
@@ -14,13 +12,6 @@
 
 namespace plait::wc {
 namespace {
-
-/// A GPU gets its text from a core, which can count it in less time than it takes to read it. So
-/// no GPU earns back its start, and `auto` is the CPU.
-Place place_of(Device device) {
-  if (device == Device::cuda) return cuda::device();
-  return device == Device::opencl ? opencl::device() : cpu;
-}
 
 void name_kernel(const Counter& counter, bool suits_kernels) {
   if (counter.uses_device())
@@ -34,7 +25,7 @@ int count_files(const Arguments& arguments) {
   NameSource source(arguments);
   Alphabet alphabet(arguments.wanted, std::getenv("POSIXLY_CORRECT") == nullptr);
   const bool suits_kernels = alphabet.suits_kernels();
-  Counter counter(std::move(alphabet), place_of(arguments.device));
+  Counter counter(std::move(alphabet), tool::place_of(arguments.device));
   if (arguments.debug) name_kernel(counter, suits_kernels);
 
   Forecast forecast;
