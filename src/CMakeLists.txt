@@ -51,11 +51,13 @@ add_library(plait STATIC
   sched/team.cpp
   runtime/batch.cpp
   runtime/deadlock.cpp
+  runtime/express.cpp
   runtime/file.cpp
   runtime/gate.cpp
   runtime/handle.cpp
   runtime/holds.cpp
   runtime/partitions.cpp
+  runtime/quick_path.cpp
   runtime/recorder.cpp
   runtime/recording.cpp
   runtime/registry.cpp

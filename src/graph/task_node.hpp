@@ -135,6 +135,16 @@ struct alignas(64) TaskNode {
 };
 static_assert(sizeof(TaskNode) == 64);
 
+/// Lies before the closure of a task in the lineup, whose slot is not written.
+struct LinedUp {
+  [[nodiscard]] std::byte* closure() { return reinterpret_cast<std::byte*>(this + 1); }
+
+  const TaskType* type;
+  std::uint32_t index;
+  std::uint16_t use_count;
+  std::uint16_t name_size;
+};
+
 /// The slots of one chunk. Workers read a task's line only for a message, so it lies apart, in
 /// memory that stays with the submitter's core.
 struct TaskSlots {

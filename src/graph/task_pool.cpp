@@ -30,7 +30,8 @@ void TaskPool::reclaim() {
   if (returned_.load(std::memory_order_relaxed) == nullptr) return;
   for (Chunk* chunk = returned_.exchange(nullptr, std::memory_order_acquire); chunk != nullptr;
        chunk = chunk->next_returned) {
-    spare_.splice(spare_.begin(), live_, chunk->position);
+    // The first has been fetched ahead. After it, the latest is the likeliest to be in a cache.
+    spare_.splice(std::next(spare_.begin(), spare_.empty() ? 0 : 1), live_, chunk->position);
     if (chunk->payload_size > largest_kept_payload) {
       chunk->payload.reset();
       chunk->payload_size = 0;
@@ -63,21 +64,25 @@ void TaskPool::open_chunk(std::size_t bytes) {
 
   if (!live_.empty()) {
     chunks_out_.fetch_add(1);
-    retire(live_.back().tasks[0].index / chunk_size,
-           static_cast<std::uint32_t>(slots_end_ - slot_) + 1);
+    retire(first_index_ / chunk_size, chunk_size - used_ + 1);
   }
   live_.splice(live_.end(), spare_, chunk.position);
   chunk.generation = ++generation_;
   chunk.remaining.store(chunk_size + 1, std::memory_order_relaxed);
   horizon_ = {live_.front().generation, 0, Phase::pending};
 
-  slot_ = chunk.tasks.data();
-  slots_end_ = slot_ + chunk_size;
+  open_ = &chunk;
+  first_index_ = chunk.tasks[0].index;
+  used_ = 0;
   payload_ = chunk.payload.get();
   payload_end_ = payload_ + chunk.payload_size;
+  // `commit` cannot look beyond this chunk, so the start of the next is fetched now.
+  if (spare_.empty()) return;
+  const Chunk& next = spare_.front();
+  prefetch_for_write(&next.remaining);
   for (std::size_t line = 0; line <= 8; ++line) {
-    prefetch_for_write(slot_ + line);
-    prefetch_for_write(payload_ + line * 64);
+    prefetch_for_write(&next.tasks[line]);
+    if (next.payload) prefetch_for_write(&next.payload[line * 64]);
   }
 }
 

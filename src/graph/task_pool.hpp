@@ -38,31 +38,32 @@ class TaskPool {
 
   /// Whether the next task fits the open chunk, with a payload of `bytes`.
   [[nodiscard]] bool fits(std::size_t bytes) const {
-    return slot_ != slots_end_ && bytes <= static_cast<std::size_t>(payload_end_ - payload_);
+    return used_ != chunk_size && bytes <= static_cast<std::size_t>(payload_end_ - payload_);
   }
-  void open_chunk(std::size_t bytes);
+  [[gnu::noinline]] void open_chunk(std::size_t bytes);
 
-  [[nodiscard]] TaskNode& next_slot() const { return *slot_; }
+  [[nodiscard]] std::uint32_t next_index() const { return first_index_ + used_; }
+  [[nodiscard]] TaskNode& next_slot() const { return open_->tasks[used_]; }
   /// Like `origin_of`, without reading the slot.
-  [[nodiscard]] Origin& next_origin() const {
-    return reinterpret_cast<TaskSlots*>(slots_end_ - chunk_size)
-        ->origins[chunk_size - (slots_end_ - slot_)];
-  }
+  [[nodiscard]] Origin& next_origin() const { return open_->origins[used_]; }
   [[nodiscard]] std::byte* next_payload() const { return payload_; }
   [[nodiscard]] std::uint64_t generation() const { return generation_; }
 
+  [[nodiscard]] std::uint64_t generation_of(const TaskNode& unfinished) const {
+    return table_[unfinished.index / chunk_size]->generation;
+  }
+
   /// Above every reference so far, and not above any to come.
   [[nodiscard]] TaskRef next_ref() const {
-    return slot_ == slots_end_ ? TaskRef(generation_ + 1, 0, Phase::pending)
-                               : TaskRef(generation_, slot_->index, Phase::pending);
+    return used_ == chunk_size ? TaskRef(generation_ + 1, 0, Phase::pending)
+                               : TaskRef(generation_, next_index(), Phase::pending);
   }
 
   /// Takes the next slot, and the payload up to `end`.
   void commit(void* end) {
-    ++slot_;
+    ++used_;
     payload_ = static_cast<std::byte*>(end);
     // Workers had these lines last. Asking early keeps the wait for them out of the next lock.
-    prefetch_for_write(reinterpret_cast<std::byte*>(slot_) + 8 * sizeof(TaskNode));
     prefetch_for_write(payload_ + 512);
     prefetch_for_write(payload_ + 576);
   }
@@ -97,8 +98,9 @@ class TaskPool {
   alignas(apart) std::atomic<Chunk*> returned_{nullptr};
   std::atomic<std::size_t> chunks_out_{0};
 
-  alignas(apart) TaskNode* slot_ = nullptr;
-  TaskNode* slots_end_ = nullptr;
+  alignas(apart) TaskSlots* open_ = nullptr;
+  std::uint32_t first_index_ = 0;
+  std::uint32_t used_ = chunk_size;
   std::byte* payload_ = nullptr;
   std::byte* payload_end_ = nullptr;
   std::uint64_t generation_ = 0;

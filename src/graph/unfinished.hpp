@@ -2,8 +2,10 @@
 // edges, names and nodes in place, even if they end meanwhile.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "graph/edges.hpp"
@@ -44,17 +46,27 @@ struct HeldUp {
 template <class IsRoot>
 std::map<TaskRef, HeldUp> trace_waits(const TaskPool& pool, IsRoot is_root) {
   std::map<TaskRef, HeldUp> found;
-  for_each_unfinished(pool, [&](const TaskNode& task) {
+  TaskRef current = no_task;
+  std::set<TaskRef> seen_early;
+  const std::function<void(const TaskNode&)> examine = [&](const TaskNode& task) {
     if (is_root(task)) {
       found[task.ref()] = {&task, no_task, task.ref()};
-      return true;
+      return;
     }
     for (const TaskRef edge : open_edges_of(task)) {
-      const auto cause = found.find(edge.at(Phase::done));
-      if (cause == found.end() || is_met(pool, edge)) continue;
+      const TaskRef before = edge.at(Phase::done);
+      if (is_met(pool, edge)) continue;
+      // The joins of a task that was lined up are younger than it.
+      if (before > current && seen_early.insert(before).second) examine(pool.at(before.index()));
+      const auto cause = found.find(before);
+      if (cause == found.end()) continue;
       found[task.ref()] = {&task, cause->first, cause->second.root};
-      break;
+      return;
     }
+  };
+  for_each_unfinished(pool, [&](const TaskNode& task) {
+    current = task.ref();
+    if (!seen_early.contains(current)) examine(task);
     return true;
   });
   return found;

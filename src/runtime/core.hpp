@@ -10,6 +10,7 @@
 #include "check/checker.hpp"
 #include "data/spill.hpp"
 #include "runtime/distributor.hpp"
+#include "runtime/express.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/throttle.hpp"
 #include "runtime/waits.hpp"
@@ -37,8 +38,7 @@ class Core : public std::enable_shared_from_this<Core> {
   const std::unique_ptr<Tracer> tracer;
   std::unique_ptr<Distributor> distributor;  ///< Set before the first handle, if at all.
 
-  /// Whoever holds this is the submitting side. Nothing that blocks, and no kernel, runs under it.
-  alignas(apart) SpinLock submit_lock;
+  alignas(apart) SubmitLock submit_lock;
   std::uint32_t submissions = 0;
   std::uint64_t stamp = 0;
   std::atomic<bool> closed{false};
@@ -50,6 +50,7 @@ class Core : public std::enable_shared_from_this<Core> {
 
   const std::unique_ptr<Spill> spill;
   Executor executor;
+  alignas(apart) Express express{executor, submissions};
   Waits waits{*this};
   Throttle throttle{*this};
   std::unique_ptr<Checker> checker;

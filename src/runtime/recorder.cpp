@@ -2,6 +2,8 @@
 
 namespace plait::detail {
 
+constinit const TaskType join_type{.run = [](void*, void* const*) {}};
+
 TaskRef* trace_submission(Executor& executor, const TaskNode& task, TaskRef* end) {
   const TaskPool& pool = executor.pool;
   TaskRef* const first = task.edges();
@@ -12,7 +14,6 @@ TaskRef* trace_submission(Executor& executor, const TaskNode& task, TaskRef* end
 }
 
 TaskNode* join_group(Executor& executor, AccessOrder& order, Mode next, unsigned flags) {
-  static constexpr TaskType join_type{.run = [](void*, void* const*) {}};
   order.prune(edge_horizon(executor));
   if (order.admits(next)) return nullptr;
   if (order.group().size() == 1) {

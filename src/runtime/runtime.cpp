@@ -59,7 +59,7 @@ Core::Core(const Config& complete_config)
                                                               config.host_memory, tracer.get())),
       executor(config, submit_lock, tracer.get()) {
   if (const int check = config.check.value_or(0); check != 0)
-    checker = std::make_unique<Checker>(check == 2, executor.pool, submit_lock);
+    checker = std::make_unique<Checker>(check == 2, executor.pool, submit_lock.bare);
   if (config.seed) executor.shuffle = std::make_unique<Shuffle>(executor, *config.seed);
   executor.inspection = {checker.get(), config.seed};
   if (executor.inspection) ++recorders;
@@ -150,7 +150,11 @@ int Runtime::this_worker() const {
   return worker == nullptr ? -1 : static_cast<int>(worker->id);
 }
 
-void Runtime::pause() { core_->executor.pause.begin(); }
+void Runtime::pause() {
+  // Under the lock, since lined-up tasks do not look at the pause.
+  const std::lock_guard lock(core_->submit_lock);
+  core_->executor.pause.begin();
+}
 
 void Runtime::resume() {
   if (!core_->executor.resume()) throw Error("resume() has no pause() before it");

@@ -1,7 +1,6 @@
 #include "runtime/submit.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include "data/private_copies.hpp"
 #include "runtime/partitions.hpp"
@@ -222,7 +221,8 @@ TaskRef Admission::add(Batch& batch, std::span<const Task> after) {
   return ref;
 }
 
-Task submit_with_care(Core& core, const Submission& submission, const Segment* segment) {
+[[gnu::noinline]] Task submit_with_care(Core& core, const Submission& submission,
+                                        const Segment* segment) {
   Admission admission(core, submission, segment);
   TaskRef ref = no_task;
   bool check_room = false;
@@ -235,82 +235,4 @@ Task submit_with_care(Core& core, const Submission& submission, const Segment* s
   return {ref.bits(), core.id};
 }
 
-bool is_plain(const Submission& submission) {
-  const TaskType& type = *submission.type;
-  const TaskOptions* const options = submission.options;
-  if (type.run == nullptr || type.items != nullptr) return false;
-  if (options == nullptr) return type.devices.empty();
-  return options->priority == 0 && options->after.empty() && options->on.backend == nullptr &&
-         !options->on.blocks && options->on.crew == nullptr && !options->group.state &&
-         !options->prologue && !options->epilogue && (type.devices.empty() || options->on.cpu_only);
-}
-
-namespace {
-
-/// Returns false if that is not possible on the quick path.
-[[gnu::noinline]] bool shorten_readers(Executor& executor, AccessOrder& order) {
-  if (!executor.cpu.inbox.has_room()) return false;
-  if (TaskNode* join = join_group(executor, order, Mode::read, 0)) executor.cpu.inbox.push(join);
-  return true;
-}
-
-}  // namespace
 }  // namespace plait::detail
-
-namespace plait {
-
-// The quick path: a plain task whose handles all need nothing but an edge.
-Task Runtime::enter(const detail::Submission& submission) {
-  detail::Core& core = *core_;
-  detail::Executor& executor = core.executor;
-  const bool is_unusual = core.recorders.load(std::memory_order_relaxed) != 0;
-  if (is_unusual) [[unlikely]] {
-    if (detail::is_rehearsing) return {};
-    if (const auto kept = try_to_record(core, submission)) return *kept;
-  }
-  if (core.distributor) [[unlikely]] {
-    if (const Task spread = core.distributor->submit(submission); spread.runtime != 0)
-      return spread;
-  }
-  if (!is_plain(submission) || (is_unusual && executor.inspection))
-    return detail::submit_with_care(core, submission);
-
-  std::unique_lock lock(core.submit_lock);
-  std::size_t inferred = 0;
-  for (const auto& [node, mode] : submission.uses) {
-    if (node == nullptr || node->core != &core || (node->quick_modes & detail::bit(mode)) == 0 ||
-        (node->order.is_full() && !detail::shorten_readers(executor, node->order))) [[unlikely]] {
-      lock.unlock();
-      // A join may have been queued for an earlier handle.
-      if (inferred != 0) executor.cpu.sleep.notify_if_asked();
-      return detail::submit_with_care(core, submission);
-    }
-    inferred += node->order.most_edges();
-  }
-  detail::TaskNode& task = detail::record(executor,
-                                          {.type = submission.type,
-                                           .closure = submission.closure,
-                                           .uses = submission.uses,
-                                           .name = name_of(submission),
-                                           .origin = submission.origin,
-                                           .number = core.submissions + 1},
-                                          inferred);
-  ++core.submissions;
-  const detail::TaskRef ref = task.ref();
-  const bool queued = executor.cpu.inbox.push(&task);
-  const bool solo = executor.cpu.sleep.solo() != nullptr;
-  const bool check_room = core.throttle.is_due(ref);
-  lock.unlock();
-
-  if (!queued) [[unlikely]] {
-    task.next = nullptr;
-    executor.start(detail::TaskList(&task));
-  } else if (!solo) {
-    executor.cpu.sleep.notify_if_asked();
-  }
-  if (check_room) [[unlikely]]
-    core.throttle.wait_for_room();
-  return {ref.bits(), core.id};
-}
-
-}  // namespace plait

@@ -30,7 +30,7 @@ class Throttle {
   void rearm() { generation_ = 0; }
 
   /// Without the lock.
-  void wait_for_room();
+  [[gnu::noinline]] void wait_for_room();
 
   /// When no task is left.
   void reset() { windows_.store(1, std::memory_order_relaxed); }

@@ -60,6 +60,8 @@ void Waits::block(const Blocked& self, const std::function<bool()>& done) {
 }
 
 void Waits::start_write_backs() {
+  // The full lock would close the lineup, only to wait for its tasks.
+  if (const std::lock_guard lock(core_.submit_lock.bare); core_.unsettled.nodes().empty()) return;
   Batch batch(core_);
   // Each starts as soon as its own last writer is done, and overlaps the remaining tasks.
   for (Node* node : core_.unsettled.nodes()) {
@@ -135,12 +137,9 @@ void Waits::one(Task task) {
     throw Error("wait(task) got a task of another runtime or of a recording");
   const TaskRef ref(task.id);
   Executor& executor = core_.executor;
-  if (!is_met(executor.pool, ref)) {
-    std::shared_ptr<Hold> hold;
-    {
-      Batch batch(core_);
-      hold = record_hold(batch, {}, {&task, 1});
-    }
+  std::shared_ptr<Hold> hold;
+  if (Batch batch(core_); !is_met(executor.pool, ref)) hold = record_hold(batch, {}, {&task, 1});
+  if (hold) {
     await(hold, "wait(task)");
     executor.release(*hold);
   }

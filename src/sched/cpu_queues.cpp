@@ -19,13 +19,16 @@ constexpr Duration yield_after = microseconds(6);
 // Each look at the inbox takes a cache line from the submitter. So a look that yields less than a
 // batch is followed by a pause, for all workers.
 constexpr Duration inbox_pause = microseconds(2);
+// The lineup is run faster than it is filled. Keeping well behind leaves the submitter its lines.
+constexpr Duration stream_pause = microseconds(8);
 constexpr std::uint64_t batch = 32;
 constexpr std::uint64_t solo_batch = 256;
 
 }  // namespace
 
-CpuQueues::CpuQueues(std::span<Worker> workers, SpinLock& submit_lock, Progress& progress)
+CpuQueues::CpuQueues(std::span<Worker> workers, SubmitLock& submit_lock, Progress& progress)
     : sleep(submit_lock, [this] { return has_work(); }),
+      submitter(workers.size()),
       crews(workers, sleep),
       workers_(workers),
       progress_(progress) {
@@ -44,9 +47,16 @@ bool CpuQueues::has_work() const {
                      [](const Worker& worker) { return worker.queue.size() != 0; });
 }
 
-TaskNode* CpuQueues::take_new(Worker& self) {
+CpuQueues::Look CpuQueues::take_batch(Worker& self, std::uint64_t share) {
   const std::uint64_t most = self.solo ? solo_batch : batch;
-  if (progress_.is_awaited()) return inbox.steal(self.queue, self.solo ? 1 : workers_.size(), most);
+  if (TaskNode* const task = inbox.steal(self.queue, share, most))
+    return {task, self.queue.size() + 1 == most ? Duration() : inbox_pause};
+  const std::uint64_t lined_up = self.solo ? lineup.look(self.lined_up) : 0;
+  return {lined_up != 0 ? &lineup_call : nullptr, lined_up >= batch ? stream_pause : inbox_pause};
+}
+
+TaskNode* CpuQueues::take_new(Worker& self) {
+  if (progress_.is_awaited()) return take_batch(self, self.solo ? 1 : workers_.size()).task;
 
   constexpr Clock::time_point open;
   auto due = next_look_.load(std::memory_order_relaxed);
@@ -56,10 +66,9 @@ TaskNode* CpuQueues::take_new(Worker& self) {
         !next_look_.compare_exchange_strong(due, now + inbox_pause, std::memory_order_relaxed))
       return nullptr;
   }
-  TaskNode* const task = inbox.steal(self.queue, 1, most);
-  const bool plenty = self.queue.size() + 1 == most;
-  if (plenty != (due == open))
-    next_look_.store(plenty ? open : Clock::now() + inbox_pause, std::memory_order_relaxed);
+  const auto [task, pause] = take_batch(self, 1);
+  if (pause != (due == open ? Duration() : inbox_pause))
+    next_look_.store(pause == Duration() ? open : Clock::now() + pause, std::memory_order_relaxed);
   return task;
 }
 

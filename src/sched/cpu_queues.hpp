@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "graph/lineup.hpp"
 #include "sched/crews.hpp"
 #include "sched/poller.hpp"
 #include "sched/progress.hpp"
@@ -15,13 +16,17 @@ namespace plait::detail {
 /// Where tasks wait for a CPU worker, and how a worker finds the next one.
 class CpuQueues {
  public:
-  CpuQueues(std::span<Worker> workers, SpinLock& submit_lock, Progress& progress);
+  CpuQueues(std::span<Worker> workers, SubmitLock& submit_lock, Progress& progress);
 
   Sleep sleep;
   SubmitterCpu submitter;
 
   /// New tasks in submission order. The submitting side is the producer.
   StealQueue<TaskNode, 65536, apart> inbox;
+
+  /// New tasks for the solo worker that have no edges, and what it finds when there are some.
+  Lineup<LinedUp, 65536> lineup;
+  TaskNode lineup_call;
 
   /// Ready tasks that have a priority, or that no worker's own queue could take.
   ReadyHeap shared;
@@ -70,6 +75,11 @@ class CpuQueues {
   TaskNode* look_around(Worker& self);
   TaskNode* find_alone(Worker& self);
   TaskNode* take_new(Worker& self);
+  struct Look {
+    TaskNode* task;
+    Duration pause;  ///< Until the next look.
+  };
+  Look take_batch(Worker& self, std::uint64_t share);
   TaskNode* poll(Worker& self);
   void leave_solo(Worker& self, bool ran_dry);
   [[nodiscard]] bool has_work() const;

@@ -14,12 +14,12 @@ namespace {
 
 constexpr Duration watch_time = std::chrono::microseconds(8);
 
-thread_local const Worker* own_worker = nullptr;
+thread_local Worker* own_worker = nullptr;
 thread_local TaskNode* launching = nullptr;
 
 }  // namespace
 
-Executor::Executor(const Config& config, SpinLock& lock, Tracer* trace)
+Executor::Executor(const Config& config, SubmitLock& lock, Tracer* trace)
     : submit_lock(lock),
       tracer(trace),
       workers(config.cpu_workers),
@@ -50,7 +50,12 @@ void Executor::stop() {
 }
 
 const Worker* Executor::this_worker() const { return is_own_thread() ? own_worker : nullptr; }
-TaskNode& Executor::running() { return *(own_worker != nullptr ? own_worker->running : launching); }
+TaskNode& Executor::running() {
+  if (own_worker == nullptr) return *launching;
+  // The caller may give the task flags.
+  if (own_worker->runs_lined_up) served_->leave_lineup(*own_worker);
+  return *own_worker->running;
+}
 void Executor::note_launch(TaskNode& task) { launching = &task; }
 
 bool Executor::is_idle() const {
@@ -63,7 +68,7 @@ inline void Executor::return_slots(Lane& lane) {
     progress.report_chunks_out(pool.chunks_out());
 }
 
-inline void Executor::wake(TaskList waiters, Lane& lane) {
+[[gnu::always_inline]] inline void Executor::wake(TaskList waiters, Lane& lane) {
   while (TaskNode* waiter = waiters.pop()) {
     if (waiter->next != nullptr) {
       prefetch_for_write(waiter->next);
@@ -79,17 +84,24 @@ inline void Executor::wake(TaskList waiters, Lane& lane) {
   }
 }
 
-inline void Executor::end(TaskNode& task, Lane& lane) {
-  if (task.has(excluding)) exclusion.release(task, lane.ready);
-  if (task.has(extended)) extras_of(task).~Extras();
-  if (task.type->destroy != nullptr) task.type->destroy(task.closure());
-  const std::uint32_t chunk = task.index / TaskPool::chunk_size;
-  wake(advance(pool, task, Phase::done), lane);
-  if (chunk != lane.chunk) {
+[[gnu::always_inline]] inline void Executor::count_off(std::uint32_t index, Lane& lane) {
+  if (const std::uint32_t chunk = index / TaskPool::chunk_size; chunk != lane.chunk) {
     return_slots(lane);
     lane.chunk = chunk;
   }
   ++lane.of_chunk;
+}
+
+[[gnu::always_inline]] inline void Executor::mark_done(TaskNode& task, Lane& lane) {
+  wake(advance(pool, task, Phase::done), lane);
+  count_off(task.index, lane);
+}
+
+[[gnu::always_inline]] inline void Executor::end(TaskNode& task, Lane& lane) {
+  if (task.has(excluding)) exclusion.release(task, lane.ready);
+  if (task.has(extended)) extras_of(task).~Extras();
+  if (task.type->destroy != nullptr) task.type->destroy(task.closure());
+  mark_done(task, lane);
 }
 
 inline void Executor::count_finished(Lane& lane) {
@@ -253,6 +265,52 @@ inline void Executor::run(TaskNode& task, Lane& lane) {
   if (!lane.ready.empty() || lane.queued || lane.posted || lane.ended != nullptr) pass_on(lane);
 }
 
+/// Afterwards the lineup has been closed, and the worker's task is an ordinary one.
+void Executor::leave_lineup(Worker& self) const {
+  const std::lock_guard closing(submit_lock);
+  self.runs_lined_up = false;
+}
+
+[[gnu::noinline]] void Executor::run_lineup(Lane& lane) {
+  Worker& self = *lane.worker;
+  Stretch own = self.lined_up;
+  LinedUp* entry = cpu.lineup.begin(
+      own, [&](std::uint64_t tasks) { return progress.finished() == tasks && !failures.any(); });
+  // The earlier tasks are somewhere else, perhaps for long, and must hold up only their successors.
+  if (entry == nullptr) return leave_lineup(self);
+
+  self.runs_lined_up = true;
+  do {
+    const TaskType* const type = entry->type;
+    const std::uint32_t index = entry->index;
+    std::byte* const closure = entry->closure();
+    TaskNode& task = pool.at(index);
+    self.running = &task;
+    try {
+      type->run(closure, reinterpret_cast<void**>(closure + type->size));
+    } catch (...) {
+      leave_lineup(self);
+      failures.fail(task, std::current_exception());
+    }
+    if (self.meter.tick()) cpu.review_solo(self);
+    if (!self.runs_lined_up) [[unlikely]] {
+      finish(task, lane);
+      break;
+    }
+    if (type->destroy != nullptr) type->destroy(closure);
+    if (cpu.lineup.advance(own, entry)) [[likely]] {
+      count_off(index, lane);
+    } else {
+      leave_lineup(self);
+      mark_done(task, lane);
+      entry = nullptr;
+    }
+    bump(self.finished);
+  } while (entry != nullptr);
+  self.runs_lined_up = false;
+  pass_on(lane);
+}
+
 void Executor::work(Worker& self) {
   adopt_thread();
   own_worker = &self;
@@ -278,6 +336,10 @@ void Executor::work(Worker& self) {
       return_slots(lane);
       task = cpu.find(self);
       if (task == nullptr) return;
+      if (task == &cpu.lineup_call) {
+        run_lineup(lane);
+        continue;
+      }
     }
     run(*task, lane);
   }

@@ -48,7 +48,7 @@ struct Lane {
 /// with every task, and dispatch.cpp decides what happens next to one that has flags.
 class Executor {
  public:
-  Executor(const Config& config, SpinLock& lock, Tracer* trace);
+  Executor(const Config& config, SubmitLock& lock, Tracer* trace);
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
   ~Executor() { stop(); }
@@ -95,7 +95,7 @@ class Executor {
   void set_aside(Lane& lane);
   void flush(Lane& lane);
 
-  SpinLock& submit_lock;
+  SubmitLock& submit_lock;
   Tracer* const tracer;
   std::atomic<unsigned> open_holds{0};
   std::atomic<unsigned> closed_gates{0};
@@ -117,8 +117,12 @@ class Executor {
  private:
   void work(Worker& self);
   void run(TaskNode& task, Lane& lane);
+  void run_lineup(Lane& lane);
+  void leave_lineup(Worker& self) const;
   bool await_or_hang(TaskNode& task, Lane& lane);
   void end(TaskNode& task, Lane& lane);
+  void mark_done(TaskNode& task, Lane& lane);
+  void count_off(std::uint32_t index, Lane& lane);
   void end_attended(TaskNode& task, Lane& lane);
   void count_finished(Lane& lane);
   void hand_on_next(Lane& lane);

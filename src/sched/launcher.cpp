@@ -221,7 +221,7 @@ void Launcher::launch(TaskNode& task, Queue queue, Lock& lock) {
                         [&estimate = extras.model->on[driver_.facts.kind],
                          size = extras.size](Duration time) { estimate.add(time, size); });
   if (check && !error) {
-    error = check->conclude(task, executor_.submit_lock);
+    error = check->conclude(task, executor_.submit_lock.bare);
     if (error) executor_.failures.fail(task, error);
   }
   const Mark mark = timeline.advance(queue);

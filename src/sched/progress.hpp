@@ -23,6 +23,7 @@ class Progress {
 
   /// Submitting side, before the task can run.
   void count_submitted() { bump(submitted_); }
+  [[nodiscard]] std::uint64_t submitted() const { return submitted_.load(); }
   /// For threads that are not workers.
   void count_finished(std::uint64_t tasks) { finished_elsewhere_.fetch_add(tasks); }
 

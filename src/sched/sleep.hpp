@@ -18,14 +18,14 @@
 #include <utility>
 #include <vector>
 
-#include "base/spin_lock.hpp"
+#include "base/submit_lock.hpp"
 #include "sched/worker.hpp"
 
 namespace plait::detail {
 
 class Sleep {
  public:
-  Sleep(SpinLock& submit_lock, std::function<bool()> has_work)
+  Sleep(SubmitLock& submit_lock, std::function<bool()> has_work)
       : submit_lock_(submit_lock), has_work_(std::move(has_work)) {}
 
   void notify() {
@@ -77,7 +77,7 @@ class Sleep {
   void wake_last(std::unique_lock<std::mutex> lock);
   void keep_watch(Worker& self, std::uint32_t epoch);
 
-  SpinLock& submit_lock_;
+  SubmitLock& submit_lock_;
   std::function<bool()> has_work_;
 
   alignas(apart) std::atomic<Worker*> solo_{nullptr};

@@ -38,11 +38,24 @@ void SubmitterCpu::vacate() {
   vacated_.notify();
 }
 
+void SubmitterCpu::move_if_crowded(std::size_t aside) const {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  const auto cpus = static_cast<std::size_t>(CPU_COUNT(&allowed));
+  if (cpus < 2 || aside <= workers_ / cpus) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(sched_getcpu(), &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 void SubmitterCpu::stand_aside() {
+  move_if_crowded(aside_.fetch_add(1) + 1);
   for (std::uint32_t epoch = vacated_.epoch(); is_here(); epoch = vacated_.epoch()) {
     vacated_.sleep(epoch, nap);
     if (Clock::now() - last_chunk_.load(std::memory_order_relaxed) > busy_pace) vacate();
   }
+  aside_.fetch_sub(1);
 }
 
 }  // namespace plait::detail

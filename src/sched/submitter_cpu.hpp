@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #include "base/signal.hpp"
@@ -13,9 +14,12 @@ namespace plait::detail {
 ///
 /// With a worker on every CPU, the kernel would let the two take turns of milliseconds, and a task
 /// that is caught half-run holds up its whole graph for that long. So the worker steps aside
-/// between tasks until the submitter waits or slows down.
+/// between tasks until the submitter waits or slows down. The kernel likes to wake a thread on its
+/// waker's CPU, and never moves one that sleeps, so workers beyond that CPU's share move
+/// themselves.
 class SubmitterCpu {
  public:
+  explicit SubmitterCpu(std::size_t workers) : workers_(workers) {}
   /// For a submitter that has filled a chunk of tasks.
   void note_chunk();
   /// For a submitter that goes on after a wait for room.
@@ -42,10 +46,13 @@ class SubmitterCpu {
   static constexpr int none = -2;
 
   bool claim();
+  void move_if_crowded(std::size_t aside) const;
 
   alignas(apart) std::atomic<int> cpu_{none};
   std::atomic<int> waiter_{none};
   alignas(apart) std::atomic<Clock::time_point> last_chunk_{};
+  std::atomic<std::size_t> aside_{0};
+  std::size_t workers_;
   Signal vacated_;
 };
 

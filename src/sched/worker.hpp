@@ -5,6 +5,7 @@
 
 #include "base/signal.hpp"
 #include "base/steal_queue.hpp"
+#include "graph/lineup.hpp"
 #include "graph/task_node.hpp"
 #include "sched/grain_meter.hpp"
 
@@ -29,6 +30,8 @@ struct Worker {
   bool saw_traffic = false;  ///< The poller made progress, so spinning starts anew.
   std::uint64_t invitations_seen = 0;
   TaskNode* running = nullptr;
+  Stretch lined_up;            ///< What it has seen of the lineup.
+  bool runs_lined_up = false;  ///< As far as it knows, `running` is not an ordinary task.
   GrainMeter meter;
 };
 

@@ -63,7 +63,7 @@ struct Team {
   }
 
   std::array<Worker, Workers> workers;
-  detail::SpinLock submit_lock;
+  detail::SubmitLock submit_lock;
   detail::Progress progress{workers};
   detail::CpuQueues cpu{workers, submit_lock, progress};
   std::array<TaskNode, 2> tasks;
