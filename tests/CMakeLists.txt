@@ -39,6 +39,7 @@ plait_add_tests(plait-tests SOURCES
   api/data_test.cpp
   api/failure_test.cpp
   api/lifetime_test.cpp
+  api/lineup_test.cpp
   api/misuse_test.cpp
   api/model_file_test.cpp
   api/options_test.cpp

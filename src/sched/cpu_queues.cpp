@@ -84,7 +84,8 @@ TaskNode* CpuQueues::look_around(Worker& self) {
       return task;
   }
   // A low priority gives way to new tasks too, even if they are not due for a look.
-  return shared.top() != ReadyHeap::Top::none && inbox.size() == 0 ? shared.pop() : nullptr;
+  if (shared.top() == ReadyHeap::Top::none || inbox.size() != 0) return nullptr;
+  return self.solo && lineup.look(self.lined_up) != 0 ? &lineup_call : shared.pop();
 }
 
 /// Looks for work until the spin time is over or the mode changes.

@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "base/cpu_count.hpp"
+
 namespace plait::detail {
 namespace {
 
@@ -39,14 +41,13 @@ void SubmitterCpu::vacate() {
 }
 
 void SubmitterCpu::move_if_crowded(std::size_t aside) const {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  const auto cpus = static_cast<std::size_t>(CPU_COUNT(&allowed));
+  const CpuMask allowed = allowed_cpus();
+  const auto cpus = static_cast<std::size_t>(CPU_COUNT_S(sizeof allowed, allowed.data()));
   if (cpus < 2 || aside <= workers_ / cpus) return;
-  cpu_set_t others = allowed;
-  CPU_CLR(sched_getcpu(), &others);
-  if (sched_setaffinity(0, sizeof others, &others) == 0)
-    sched_setaffinity(0, sizeof allowed, &allowed);
+  CpuMask others = allowed;
+  CPU_CLR_S(static_cast<std::size_t>(sched_getcpu()), sizeof others, others.data());
+  if (sched_setaffinity(0, sizeof others, others.data()) == 0)
+    sched_setaffinity(0, sizeof allowed, allowed.data());
 }
 
 void SubmitterCpu::stand_aside() {

@@ -1,7 +1,7 @@
 # It compiles the runtime's sources on primitives of its own, so it must not link the library.
 # Its threads are coroutines, which leaves a sanitizer nothing to see.
 if(NOT PLAIT_SANITIZE)
-  add_executable(plait-model-tests explorer.cpp queue_test.cpp sleep_test.cpp)
+  add_executable(plait-model-tests explorer.cpp lineup_test.cpp queue_test.cpp sleep_test.cpp)
   target_include_directories(plait-model-tests PRIVATE . .. ${PROJECT_SOURCE_DIR}/src
                              $<TARGET_PROPERTY:plait,INTERFACE_INCLUDE_DIRECTORIES>)
   target_compile_features(plait-model-tests PRIVATE cxx_std_20)

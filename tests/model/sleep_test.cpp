@@ -1,6 +1,7 @@
 #include "model/checks.hpp"
 
 // The code under test follows the primitives.
+#include "base/cpu_count.cpp"
 #include "base/signal.cpp"
 #include "sched/cpu_queues.cpp"
 #include "sched/crews.cpp"
