@@ -3,6 +3,8 @@ include(GoogleTest)
 
 plait_add(LIBRARY plait-test-support
   SOURCES
+    property/bursts.cpp
+    property/choices.cpp
     property/family.cpp
     property/loop.cpp
     property/program.cpp

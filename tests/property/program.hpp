@@ -27,6 +27,9 @@ struct Style {
 
 /// Each task leaves a receipt, the hash of all that it saw, so a wrong input shows even if the
 /// output is overwritten. A task also hashes the receipts of its explicit dependencies.
+///
+/// choices.cpp makes up tasks, bursts.cpp runs them, loop.cpp records them, and program.cpp has the
+/// steps in between.
 class Program {
  public:
   Program(Testbed& testbed, const Style& style, std::uint64_t seed);
