@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "data/runs.hpp"
+
 namespace plait::detail {
 
 std::size_t page_bytes() { return static_cast<std::size_t>(getpagesize()); }
@@ -67,15 +69,9 @@ Spans Spans::pages_around() const {
 
 void list_memory(const Node& node, std::vector<Spans::Run>& values,
                  std::vector<Spans::Run>& pattern) {
-  node.for_each_region([&](const Region& region) {
-    auto& runs = region.is_pattern ? pattern : values;
-    auto start = reinterpret_cast<std::uintptr_t>(region.data);
-    if (region.pitch == region.bytes) {
-      runs.push_back({start, start + region.bytes * region.count});
-      return;
-    }
-    for (std::size_t run = 0; run < region.count; ++run, start += region.pitch)
-      runs.push_back({start, start + region.bytes});
+  for_each_run(node, [&](std::span<std::byte> run, bool is_pattern) {
+    const auto start = reinterpret_cast<std::uintptr_t>(run.data());
+    (is_pattern ? pattern : values).push_back({start, start + run.size()});
   });
 }
 

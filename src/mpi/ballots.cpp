@@ -84,8 +84,7 @@ std::string Cluster::describe_failure(Membership& member, const std::optional<Ta
     std::fill(words.begin(), words.end(), 0);
     std::memcpy(words.data(), own->what(), std::min(std::strlen(own->what()), longest_text));
   }
-  courier_.run([&] { member.channel.maximise(words); },
-               [&] { return !member.channel.is_maximising(); });
+  courier_.maximise(member.channel, words);
   return "on rank " + std::to_string(origin) + ": " + reinterpret_cast<const char*>(words.data());
 }
 

@@ -11,27 +11,20 @@ namespace plait::detail {
 void align_traces(Courier& courier, Channel& channel, const Wire& wire, Tracer* tracer) {
   constexpr int rounds = 16;
   const auto now = [&] { return tracer != nullptr ? tracer->now().count() : 0; };
-  const auto largest = [&](const auto& own) {
-    std::int64_t value = 0;
-    courier.run(
-        [&] {
-          channel.maximise({&(value = own()), 1});
-        },
-        [&] { return !channel.is_maximising(); });
+  const auto largest = [&](std::int64_t value) {
+    courier.maximise(channel, {&value, 1});
     return value;
   };
-
-  channel.trace_key = static_cast<std::uint64_t>(largest([&] {
-    std::random_device random;
-    return tracer != nullptr ? std::uniform_int_distribution<std::int64_t>(1)(random) : 0;
-  }));
+  std::random_device random;
+  channel.trace_key = static_cast<std::uint64_t>(
+      largest(tracer != nullptr ? std::uniform_int_distribution<std::int64_t>(1)(random) : 0));
   if (channel.trace_key == 0) return;
 
   std::int64_t least = 0;
   std::int64_t most = INT64_MAX;
   for (std::int64_t round = 0, entered = 0; round < rounds; ++round) {
     const std::int64_t entered_before = entered;
-    const std::int64_t foremost = largest([&] { return entered = now(); });
+    const std::int64_t foremost = largest(entered = now());
     least = std::max(least, foremost - now());
     if (round != 0) most = std::min(most, foremost - entered_before);
   }

@@ -19,6 +19,12 @@ std::size_t usual_cache(Share share) {
   return std::min(memory / 8 / share.count, std::size_t{1} << 30);
 }
 
+void end_reductions(Batch& batch, Node& root) {
+  for_each_sharing(root, [&](Sharing& sharing) {
+    if (sharing.is_reducing) sharing.planner->merge(batch, sharing, false);
+  });
+}
+
 }  // namespace
 
 Membership::Membership(Core& owner, std::unique_ptr<Wire> transport)
@@ -48,11 +54,7 @@ std::shared_ptr<Membership> Cluster::join(std::unique_ptr<Wire> wire, std::size_
   align_traces(courier_, member->channel, *member->wire, core_.tracer.get());
   std::int64_t inverse = -static_cast<std::int64_t>(
       std::min<std::size_t>(cache != 0 ? cache : usual_cache_, INT64_MAX));
-  courier_.run(
-      [&] {
-        member->channel.maximise({&inverse, 1});
-      },
-      [&] { return !member->channel.is_maximising(); });
+  courier_.maximise(member->channel, {&inverse, 1});
 
   const std::lock_guard submitting(core_.submit_lock);
   do last_number_ = last_number_ % most_communicators + 1;
@@ -192,17 +194,13 @@ void Cluster::invalidate(Batch& batch, Node& node) {
 
 // Parts that outlive their whole may go on with their reductions.
 void Cluster::write_back(Batch& batch, Node& root) {
-  const bool parts_go_on = root.referenced_below != 1;
-  for_each_sharing(root, [&](Sharing& sharing) {
-    if (sharing.is_reducing && !parts_go_on) sharing.planner->merge(batch, sharing, false);
-    if (parts_go_on) sharing.planner->discard_if_stale(batch, sharing);
-  });
+  if (root.referenced_below == 1) return end_reductions(batch, root);
+  for_each_sharing(root,
+                   [&](Sharing& sharing) { sharing.planner->discard_if_stale(batch, sharing); });
 }
 
 void Cluster::drop(Batch& batch, Node& root) {
-  for_each_sharing(root, [&](Sharing& sharing) {
-    if (sharing.is_reducing) sharing.planner->merge(batch, sharing, false);
-  });
+  end_reductions(batch, root);
   for_each_sharing(root, [](Sharing& sharing) { sharing.planner->dissolve(sharing); });
 }
 

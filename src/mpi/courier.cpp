@@ -202,4 +202,8 @@ void Courier::run(const std::function<void()>& change, const std::function<bool(
   }
 }
 
+void Courier::maximise(Channel& channel, std::span<std::int64_t> values) {
+  run([&] { channel.maximise(values); }, [&] { return !channel.is_maximising(); });
+}
+
 }  // namespace plait::detail

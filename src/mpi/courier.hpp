@@ -34,6 +34,9 @@ class Courier final : public Poller {
   /// too.
   void run(const std::function<void()>& change, const std::function<bool()>& is_done);
 
+  /// Collective: replaces each value by the largest that any rank gives.
+  void maximise(Channel& channel, std::span<std::int64_t> values);
+
   void start(TaskNode& task) override;
   void push(Lane& lane) override;
   TaskNode* serve(Worker& worker) override;

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <string>
 
+#include "data/runs.hpp"
 #include "mpi/transfer.hpp"
 #include "runtime/core.hpp"
 
@@ -13,23 +14,8 @@ namespace {
 // Describing a shorter run to MPI costs more than copying it.
 constexpr std::size_t shortest_run = 512;
 
-/// Calls `visit(run, is_pattern)`.
-template <class Visit>
-void for_each_run(const Node& node, Visit visit) {
-  node.for_each_region([&](const Region& region) {
-    auto* const first = static_cast<std::byte*>(const_cast<void*>(region.data));
-    if (region.count == 1 || region.pitch == region.bytes)
-      return visit(Run(first, region.bytes * region.count), region.is_pattern);
-    for (std::size_t i = 0; i < region.count; ++i)
-      visit(Run(first + i * region.pitch, region.bytes), region.is_pattern);
-  });
-}
-
 std::size_t stream_size(const Node& node) {
-  if (node.layout->pack != nullptr) return node.layout->bytes(node.host.data());
-  std::size_t bytes = 0;
-  node.for_each_region([&](const Region& region) { bytes += region.bytes * region.count; });
-  return bytes;
+  return node.layout->pack != nullptr ? node.layout->bytes(node.host.data()) : bytes_in_runs(node);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mpi/local_task.hpp"
 #include "runtime/partitions.hpp"
 #include "runtime/submit.hpp"
 
@@ -13,18 +14,16 @@ using mpi::every_rank;
 bool is_output(Mode mode) { return changes_value(mode) && mode != Mode::reduce; }
 
 TaskRef add_plain(Batch& batch, const Submission& submission, std::uint32_t number) {
-  TaskSpec spec{.type = submission.type,
-                .closure = submission.closure,
-                .uses = submission.uses,
-                .name = name_of(submission),
-                .origin = submission.origin,
-                .number = number};
-  if (are_quick(spec.uses)) return batch.add_raw(spec).ref();
-  spec.flags = prepare_uses(batch, submission.uses,
-                            [&spec] { return describe_task(spec.name, spec.number, spec.origin); });
-  const TaskRef ref = batch.add(spec).ref();
-  for (const Use& use : submission.uses) update_quick_modes(*use.node);
-  return ref;
+  const std::string_view name = name_of(submission);
+  const auto who = [&] { return describe_task(name, number, submission.origin); };
+  return add_local(batch,
+                   {.type = submission.type,
+                    .closure = submission.closure,
+                    .name = name,
+                    .origin = submission.origin,
+                    .number = number},
+                   submission.uses, who)
+      .ref();
 }
 
 }  // namespace

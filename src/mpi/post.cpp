@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "mpi/local_task.hpp"
 #include "mpi/payload.hpp"
 #include "mpi/sharing.hpp"
 #include "runtime/partitions.hpp"
@@ -105,18 +106,12 @@ Transfer Post::transfer(int peer, bool sends, const Label& label) {
 }
 
 Task Post::add_send(Batch& batch, Node& node, Transfer& transfer) {
+  if (!node.layout->is_bytes) [[unlikely]]
+    throw Error(why_stuck(node, false));
   Use use{&node, Mode::read};
-  TaskSpec spec{.type = &transfer_type,
-                .closure = &transfer,
-                .uses = {&use, 1},
-                .name = "send",
-                .flags = external};
-  if (node.layout->is_bytes && are_quick(spec.uses)) return name_for(batch, batch.add_raw(spec));
-  if (const std::string why = why_stuck(node, false); !why.empty()) throw Error(why);
-  spec.flags |= prepare_uses(batch, {&use, 1}, [this] { return who(); });
-  const Task task = name_for(batch, batch.add(spec));
-  update_quick_modes(node);
-  return task;
+  const TaskSpec spec{
+      .type = &transfer_type, .closure = &transfer, .name = "send", .flags = external};
+  return name_for(batch, add_local(batch, spec, {&use, 1}, [this] { return who(); }));
 }
 
 Task Post::add_receive(Batch& batch, Node& node, Transfer& transfer) {

@@ -128,9 +128,7 @@ int if_placed(const char* call, MPI_Comm comm, starpu_codelet* cl, va_list list,
   Draft draft(call, cl, copy);
   va_end(copy);
   Step step{call, group_of(call, comm), draft.accesses(), draft.priority};
-  if (!step.place(draft)) return -EINVAL;
-  act(step, draft);
-  return 0;
+  return step.place(draft) ? act(step, draft) : -EINVAL;
 }
 
 int submit_with_hook(Draft& draft, void (*hook)(starpu_task*)) {
@@ -146,19 +144,18 @@ int submit_with_hook(Draft& draft, void (*hook)(starpu_task*)) {
   return error;
 }
 
-constexpr const char* inserting = "starpu_mpi_task_insert";
-
-int insert(MPI_Comm comm, Draft& draft) {
-  Step step{inserting, group_of(inserting, comm), draft.accesses(), draft.priority};
-  if (!step.place(draft)) return -EINVAL;
-  step.bring_inputs();
-  if (step.runs_here()) {
-    const auto hook = pre_submit_hook.load(std::memory_order_relaxed);
-    if (const int error = hook == nullptr ? draft.submit() : submit_with_hook(draft, hook))
-      return error;
-  }
-  step.return_outputs();
-  return 0;
+int insert(MPI_Comm comm, starpu_codelet* cl, va_list list, Origin origin) {
+  return if_placed("starpu_mpi_task_insert", comm, cl, list, [&](const Step& step, Draft& draft) {
+    step.bring_inputs();
+    if (step.runs_here()) {
+      draft.origin = origin;
+      const auto hook = pre_submit_hook.load(std::memory_order_relaxed);
+      if (const int error = hook == nullptr ? draft.submit() : submit_with_hook(draft, hook))
+        return error;
+    }
+    step.return_outputs();
+    return 0;
+  });
 }
 
 }  // namespace
@@ -170,18 +167,17 @@ using namespace plait::starpu::mpi;
 int starpu_mpi_task_insert(MPI_Comm comm, starpu_codelet* cl, ...) {
   va_list list;
   va_start(list, cl);
-  Draft draft(__func__, cl, list);
+  const int error = insert(comm, cl, list, {});
   va_end(list);
-  return insert(comm, draft);
+  return error;
 }
 
 int plait_starpu_mpi_insert_at(const char* file, int line, MPI_Comm comm, starpu_codelet* cl, ...) {
   va_list list;
   va_start(list, cl);
-  Draft draft(inserting, cl, list);
+  const int error = insert(comm, cl, list, origin_at(file, line));
   va_end(list);
-  draft.origin = origin_at(file, line);
-  return insert(comm, draft);
+  return error;
 }
 
 [[gnu::alias("starpu_mpi_task_insert")]] int starpu_mpi_insert_task(MPI_Comm comm,
@@ -192,13 +188,17 @@ starpu_task* starpu_mpi_task_build_v(MPI_Comm comm, starpu_codelet* cl, va_list 
   if_placed("starpu_mpi_task_build", comm, cl, list, [&](const Step& step, Draft& draft) {
     step.bring_inputs();
     if (step.runs_here()) task = draft.build();
+    return 0;
   });
   return task;
 }
 
 int starpu_mpi_task_post_build_v(MPI_Comm comm, starpu_codelet* cl, va_list list) {
   return if_placed("starpu_mpi_task_post_build", comm, cl, list,
-                   [](const Step& step, Draft& /*draft*/) { step.return_outputs(); });
+                   [](const Step& step, Draft& /*draft*/) {
+                     step.return_outputs();
+                     return 0;
+                   });
 }
 
 starpu_task* starpu_mpi_task_build(MPI_Comm comm, starpu_codelet* cl, ...) {

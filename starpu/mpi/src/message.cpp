@@ -8,8 +8,8 @@
 #include "data/multiformat.hpp"
 #include "data/residence.hpp"
 #include "data/uses.hpp"
+#include "mpi/local_task.hpp"
 #include "record.hpp"
-#include "runtime/submit.hpp"
 #include "session.hpp"
 
 namespace plait::starpu::mpi {
@@ -54,7 +54,6 @@ Use use_for(const char* call, Datum& data, const Order& order) {
 void add(const char* call, Message& message, Use use, const Order& order) {
   detail::TaskSpec spec{.type = &message_type,
                         .closure = &message,
-                        .uses = {&use, 1},
                         .name = message.sends ? "send" : "receive",
                         .flags = detail::external,
                         .priority = order.priority};
@@ -66,13 +65,10 @@ void add(const char* call, Message& message, Use use, const Order& order) {
   bool check_room = false;
   {
     detail::Batch batch(core);
-    const bool is_quick = detail::are_quick(spec.uses);
-    if (!is_quick) spec.flags |= prepare_uses(batch, {&use, 1}, [] { return "the message"; });
     detail::TaskRef& last = opened->lines.last_of(core.executor.pool, message);
     spec.behind = {&last, 1};
-    last = (is_quick ? batch.add_raw(spec) : batch.add(spec)).ref();
+    last = add_local(batch, spec, {&use, 1}, [] { return "the message"; }).ref();
     check_room = core.throttle.is_due(last);
-    if (!is_quick) update_quick_modes(*use.node);
     detail::bump(session(call).traffic.posted);
   }
   if (check_room) core.throttle.wait_for_room();

@@ -1,0 +1,29 @@
+// A node's host memory as runs of bytes.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "data/node.hpp"
+
+namespace plait::detail {
+
+/// Calls `visit(run, is_pattern)`, in the order of a packed copy. A region without gaps is one run.
+template <class Visit>
+void for_each_run(const Node& node, Visit visit) {
+  node.for_each_region([&](const Region& region) {
+    auto* const first = static_cast<std::byte*>(const_cast<void*>(region.data));
+    if (region.count == 1 || region.pitch == region.bytes)
+      return visit(std::span(first, region.bytes * region.count), region.is_pattern);
+    for (std::size_t i = 0; i < region.count; ++i)
+      visit(std::span(first + i * region.pitch, region.bytes), region.is_pattern);
+  });
+}
+
+inline std::size_t bytes_in_runs(const Node& node) {
+  std::size_t bytes = 0;
+  node.for_each_region([&](const Region& region) { bytes += region.bytes * region.count; });
+  return bytes;
+}
+
+}  // namespace plait::detail
