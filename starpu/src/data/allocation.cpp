@@ -82,7 +82,7 @@ void* allocate_on_host(std::size_t bytes, int flags) {
 
 void* allocate(unsigned node, std::size_t bytes, int flags) {
   if (node == STARPU_MAIN_RAM && for_handle != nullptr && for_handle->spill != nullptr &&
-      bytes >= detail::Spill::least_bytes) {
+      bytes >= detail::Spill::least_bytes && take_swap_space(bytes)) {
     void* memory = for_handle->spill->map(bytes);
     unusual.add(memory, {for_handle->spill, bytes});
     return memory;
@@ -98,7 +98,10 @@ void* allocate(unsigned node, std::size_t bytes, int flags) {
 void free_on_host(void* memory, std::size_t bytes, int flags) {
   if (memory == nullptr) return;
   const auto origin = unusual.take(memory);
-  if (origin && origin->spill != nullptr) return origin->spill->unmap(memory, origin->bytes);
+  if (origin && origin->spill != nullptr) {
+    origin->spill->unmap(memory, origin->bytes);
+    return give_back_swap_space(origin->bytes);
+  }
   if (origin) unpin(memory);
   if (own_free != nullptr && !origin)
     own_free(STARPU_MAIN_RAM, memory, bytes, flags);

@@ -9,7 +9,7 @@ class Spill;
 namespace plait::starpu {
 
 /// While one lives, what this thread allocates in main memory is for a handle. That is never
-/// refused or pinned, and goes to the swap space if one is given.
+/// refused or pinned, and goes to the swap space if one is given and has room.
 class ForHandle {
  public:
   explicit ForHandle(detail::Spill* swap_space);

@@ -20,7 +20,7 @@ namespace {
 
 std::mutex swap_mutex;
 std::shared_ptr<detail::Spill> swap;
-std::atomic<bool> has_swap{false};
+std::atomic<unsigned> swap_node{0};  ///< The disk that has it, or 0.
 
 void* object(Runs runs) { return reinterpret_cast<void*>(runs.base); }
 
@@ -77,9 +77,17 @@ starpu_disk_ops* backend_named(std::string_view name) {
 }  // namespace
 
 std::shared_ptr<detail::Spill> swap_space() {
-  if (!has_swap) return nullptr;
+  if (swap_node == 0) return nullptr;
   const std::lock_guard lock(swap_mutex);
   return swap;
+}
+
+bool take_swap_space(std::size_t bytes) {
+  return swap_node != 0 && starpu_memory_allocate(swap_node, bytes, 0) == 0;
+}
+
+void give_back_swap_space(std::size_t bytes) {
+  if (swap_node != 0) starpu_memory_deallocate(swap_node, bytes);
 }
 
 void start_disks() {
@@ -97,7 +105,7 @@ void start_disks() {
 
 void stop_disks() {
   const std::lock_guard lock(swap_mutex);
-  has_swap = false;
+  swap_node = 0;
   swap = nullptr;
   starpu_disk_swap_node = -1;
 }
@@ -131,7 +139,7 @@ int starpu_disk_register(starpu_disk_ops* func, void* parameter, starpu_ssize_t 
     if (!swap && limit >= 0 && func->plug == starpu_disk_unistd_ops.plug) {
       swap = std::make_shared<plait::detail::Spill>(static_cast<const char*>(parameter), limit,
                                                     started->tracer);
-      has_swap = true;
+      swap_node = node;
     }
     return static_cast<int>(node);
   });

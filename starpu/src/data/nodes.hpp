@@ -76,6 +76,9 @@ unsigned first_device_node();
 
 /// Where data that the runtime allocates goes beyond main memory's limit. It may be null.
 std::shared_ptr<detail::Spill> swap_space();
+/// These count against the size of its disk. The first returns false if that is used up.
+bool take_swap_space(std::size_t bytes);
+void give_back_swap_space(std::size_t bytes);
 /// Registers the disk that the environment names.
 void start_disks();
 void stop_disks();

@@ -194,6 +194,34 @@ TEST(Disks, TakeTheDataThatExceedsMainMemory) {
   end_with_empty_disk();
 }
 
+TEST(Disks, TakeNoMoreThanTheirSizeAndLeaveTheRestInMainMemory) {
+  enum { size = STARPU_DISK_SIZE_MIN / mebibyte, count = 5, bytes = size / 4 * mebibyte };
+  char digits[8];
+  snprintf(digits, sizeof digits, "%d", size);
+  CHECK(mkdtemp(directory) != NULL);
+  setenv("STARPU_LIMIT_CPU_MEM", "64", 1);
+  setenv("STARPU_DISK_SWAP", directory, 1);
+  setenv("STARPU_DISK_SWAP_SIZE", digits, 1);
+  start();
+  starpu_data_handle_t handles[count];
+  for (int i = 0; i < count; ++i) {
+    handles[i] = vector_at(NULL, bytes / sizeof(unsigned));
+    CHECK_OK(starpu_data_acquire(handles[i], STARPU_W));
+    *(int*)starpu_vector_get_local_ptr(handles[i]) = i;
+    starpu_data_release(handles[i]);
+  }
+  CHECK_EQ(starpu_memory_get_available(starpu_disk_swap_node), 0);
+  CHECK_EQ(starpu_memory_get_used(STARPU_MAIN_RAM), bytes);
+  for (int i = 0; i < count; ++i) {
+    CHECK_OK(starpu_data_acquire(handles[i], STARPU_R));
+    CHECK_EQ(*(int*)starpu_vector_get_local_ptr(handles[i]), i);
+    starpu_data_release(handles[i]);
+    starpu_data_unregister(handles[i]);
+  }
+  CHECK_EQ(starpu_memory_get_used_all_nodes(), 0);
+  end_with_empty_disk();
+}
+
 TEST(Disks, AreRefusedWhereNoFileCanBeMade) {
   start();
   CHECK_EQ(starpu_disk_register(&starpu_disk_stdio_ops, "/dev/null/disk", -1), -ENOENT);
