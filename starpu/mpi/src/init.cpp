@@ -3,9 +3,10 @@
 #include <utility>
 
 #include "base/lifecycle.hpp"
-#include "base/settings.hpp"
 #include "cache.hpp"
+#include "init/conf.hpp"
 #include "mpi/library.hpp"
+#include "reductions.hpp"
 #include "session.hpp"
 
 namespace plait::starpu::mpi {
@@ -73,6 +74,7 @@ void open_session(const char* call, MPI_Comm comm) {
   opened->wire->before_finalize([] { close_session("MPI_Finalize"); });
   running->unfinished = unfinished_tasks;
   start_cache();
+  start_reductions();
 }
 
 }  // namespace
@@ -90,10 +92,7 @@ int starpu_mpi_init_conf(int* argc, char*** argv, int initialize_mpi, MPI_Comm c
   if (conf != nullptr) settings = *conf;
   settings.will_use_mpi = 1;
   guarded(call, [&] {
-    const unsigned share = plait::detail::find_neighbourhood(comm).cpus;
-    const auto usable = static_cast<int>(plait::detail::complete({}, share).cpu_workers);
-    if (settings.ncpus < 0)
-      settings.ncpus = std::max(1, usable - std::max(0, settings.reserve_ncpus));
+    settings.ncpus = cpu_worker_count(settings, plait::detail::find_neighbourhood(comm).cpus);
   });
   if (const int error = starpu_init(&settings)) return error;
   owns_runtime = true;

@@ -15,6 +15,7 @@ namespace plait::starpu::mpi {
 namespace {
 
 constexpr int flat = 0;
+int least_for_tree = 0;  ///< In bytes. If it is negative, all reductions are flat.
 
 std::mutex reductions_mutex;  ///< Guards this and the records' contributors.
 Handles open_reductions;
@@ -80,6 +81,10 @@ int merge(const char* call, MPI_Comm comm, starpu_data_handle_t handle, int prio
 
 }  // namespace
 
+void start_reductions() {
+  least_for_tree = number_from("STARPU_MPI_REDUX_ARITY_THRESHOLD").value_or(1024);
+}
+
 void note_contribution(const char* call, const Group& group, starpu_data_handle_t handle,
                        int contributor) {
   const int owner = owner_of(call, group, handle);
@@ -105,8 +110,8 @@ void note_contribution(const char* call, const Group& group, starpu_data_handle_
 void merge_if_open(const char* call, starpu_data_handle_t handle) {
   const Group* const group = record_of(call, handle).reduced_in;
   if (group == nullptr) return;
-  const int threshold = number_from("STARPU_MPI_REDUX_ARITY_THRESHOLD").value_or(1024);
-  const bool is_small = threshold < 0 || std::cmp_less(starpu_data_get_size(handle), threshold);
+  const bool is_small =
+      least_for_tree < 0 || std::cmp_less(starpu_data_get_size(handle), least_for_tree);
   merge(call, *group, handle, 0, is_small ? flat : 2);
 }
 

@@ -5,6 +5,8 @@
 
 namespace plait::starpu::mpi {
 
+void start_reductions();
+
 /// On every rank that sees the task, before it is submitted.
 void note_contribution(const char* call, const Group& group, starpu_data_handle_t handle,
                        int contributor);

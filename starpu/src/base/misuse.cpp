@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 
 #include "base/environment.hpp"
 
@@ -17,6 +18,10 @@ void print(const char* call, std::string_view cause) {
 void misuse(const char* call, std::string_view cause) {
   print(call, cause);
   std::abort();
+}
+
+void refuse_keyword(const char* call, int keyword) {
+  misuse(call, std::to_string(keyword) + " is no keyword; does the list end with 0?");
 }
 
 void warn(const char* call, std::string_view cause) {

@@ -136,7 +136,7 @@ void read_settings(const char* call, va_list list, ContextSettings& settings) {
     else if (keyword == STARPU_SCHED_CTX_USER_DATA)
       settings.user_data = va_arg(list, void*);
     else
-      misuse(call, std::to_string(keyword) + " is no keyword; does the list end with 0?");
+      refuse_keyword(call, keyword);
   }
 }
 

@@ -105,7 +105,7 @@ Request read_request(const char* call, va_list list) {
         current->size = va_arg(list, unsigned);
         break;
       default:
-        misuse(call, std::to_string(keyword) + " is no keyword; does the list end with 0?");
+        refuse_keyword(call, keyword);
     }
   }
   return request;

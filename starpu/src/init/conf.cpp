@@ -1,8 +1,10 @@
 #include "init/conf.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/environment.hpp"
+#include "base/settings.hpp"
 #include "base/state.hpp"
 
 namespace plait::starpu {
@@ -39,6 +41,15 @@ void apply_environment(starpu_conf& conf) {
   if (conf.precedence_over_environment_variables != 0) return;
   for (const Setting& setting : settings)
     conf.*setting.field = number_from(setting.variable).value_or(conf.*setting.field);
+}
+
+int cpu_worker_count(const starpu_conf& conf, unsigned cpus) {
+  int count = conf.ncpus;
+  if (count < 0) {
+    const auto usable = static_cast<int>(detail::complete({}, cpus).cpu_workers);
+    count = std::max(1, usable - std::max(0, conf.reserve_ncpus));
+  }
+  return std::min(count, STARPU_MAXCPUS);
 }
 
 }  // namespace plait::starpu

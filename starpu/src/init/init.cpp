@@ -4,7 +4,6 @@
 #include <span>
 
 #include "base/lifecycle.hpp"
-#include "base/settings.hpp"
 #include "init/conf.hpp"
 #include "tasks/waits.hpp"
 
@@ -16,15 +15,6 @@ std::recursive_mutex mutex;
 unsigned init_calls = 0;
 std::atomic<int> is_up{0};
 
-unsigned cpu_worker_count(const starpu_conf& conf) {
-  int count = conf.ncpus;
-  if (count < 0) {
-    const auto usable = static_cast<int>(detail::complete({}).cpu_workers);
-    count = std::max(1, usable - std::max(0, conf.reserve_ncpus));
-  }
-  return static_cast<unsigned>(std::min(count, STARPU_MAXCPUS));
-}
-
 void stop(std::span<const Lifecycle> running) {
   for (std::size_t i = running.size(); i-- > 0;)
     if (running[i].stop != nullptr) running[i].stop(*started);
@@ -33,7 +23,7 @@ void stop(std::span<const Lifecycle> running) {
 }
 
 int start(const starpu_conf& conf) {
-  const unsigned cpus = cpu_worker_count(conf);
+  const auto cpus = static_cast<unsigned>(cpu_worker_count(conf));
   // With no CPU worker for the program, the core still needs one for its own tasks.
   Config config{.cpu_workers = std::max(cpus, 1U)};
   const std::span<const Lifecycle> all = families();

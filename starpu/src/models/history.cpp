@@ -43,14 +43,15 @@ double power(double factor, std::size_t size, double exponent) {
 
 }  // namespace
 
-void History::add(const Shape& shape, double time, unsigned count, double flops) {
-  add({0, 0, time * count, time * time * count, count, shape.footprint, shape.size, flops});
-  const std::size_t n = shape.terms.size();
+void History::add(const Workload& workload, double time, unsigned count, double flops) {
+  add({0, 0, time * count, time * time * count, count, workload.footprint, workload.size, flops});
+  const std::size_t n = workload.terms.size();
   // Equations of another size are from before the program changed its combinations.
   if (equations.size() != n * (n + 1)) equations.assign(n * (n + 1), 0);
   for (std::size_t row = 0; row < n; ++row)
     for (std::size_t i = 0; i <= n; ++i)
-      equations[row * (n + 1) + i] += count * shape.terms[row] * (i < n ? shape.terms[i] : time);
+      equations[row * (n + 1) + i] +=
+          count * workload.terms[row] * (i < n ? workload.terms[i] : time);
 }
 
 void History::add(const Entry& runs) {
@@ -151,23 +152,24 @@ void History::fit_terms() {
   regression.multi_valid = n > 0;
 }
 
-double History::predict(starpu_perfmodel_type type, const Shape& shape) {
+double History::predict(starpu_perfmodel_type type, const Workload& workload) {
   const auto& r = regression;
   if (type != STARPU_HISTORY_BASED) fit();
   if (type == STARPU_MULTIPLE_REGRESSION_BASED) {
-    if (r.multi_valid == 0 || r.ncoeff != shape.terms.size()) return NAN;
-    return std::max(0.0, std::inner_product(r.coeff, r.coeff + r.ncoeff, shape.terms.begin(), 0.0));
+    if (r.multi_valid == 0 || r.ncoeff != workload.terms.size()) return NAN;
+    return std::max(0.0,
+                    std::inner_product(r.coeff, r.coeff + r.ncoeff, workload.terms.begin(), 0.0));
   }
-  const bool is_in_range = shape.size * 10 >= r.minx * 9 && shape.size * 10 <= r.maxx * 11;
+  const bool is_in_range = workload.size * 10 >= r.minx * 9 && workload.size * 10 <= r.maxx * 11;
   if (type == STARPU_REGRESSION_BASED)
-    return r.valid != 0 && is_in_range ? power(r.alpha, shape.size, r.beta) : NAN;
+    return r.valid != 0 && is_in_range ? power(r.alpha, workload.size, r.beta) : NAN;
   if (type == STARPU_NL_REGRESSION_BASED && r.nl_valid != 0 && is_in_range)
-    return power(r.a, shape.size, r.b) + r.c;
+    return power(r.a, workload.size, r.b) + r.c;
 
   double sum = 0;
   unsigned count = 0;
-  for (auto each = entries_.lower_bound({shape.footprint, 0});
-       each != entries_.end() && each->first.first == shape.footprint; ++each) {
+  for (auto each = entries_.lower_bound({workload.footprint, 0});
+       each != entries_.end() && each->first.first == workload.footprint; ++each) {
     sum += each->second.entry.sum;
     count += each->second.entry.nsample;
   }

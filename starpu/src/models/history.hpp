@@ -11,7 +11,7 @@
 namespace plait::starpu {
 
 /// What a run time depends on.
-struct Shape {
+struct Workload {
   std::uint32_t footprint = 0;
   std::size_t size = 0;
   /// For multiple regression: 1, then the value of each combination of parameters.
@@ -27,14 +27,14 @@ class History : public starpu_perfmodel_per_arch {
   History(const History&) = delete;
   History& operator=(const History&) = delete;
 
-  void add(const Shape& shape, double time, unsigned count, double flops);
+  void add(const Workload& workload, double time, unsigned count, double flops);
   /// Adds runs that are known by their count, `sum` and `sum2`.
   void add(const Entry& runs);
 
   /// Brings `regression` up to date.
   void fit();
   /// NaN if there are too few measurements.
-  double predict(starpu_perfmodel_type type, const Shape& shape);
+  double predict(starpu_perfmodel_type type, const Workload& workload);
 
   /// The normal equations of the multiple regression: n rows of n factors and a right side.
   std::vector<double> equations;

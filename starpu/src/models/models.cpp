@@ -71,11 +71,11 @@ bool is_calibrating(starpu_perfmodel& model) {
 }
 
 void add_measurement(starpu_perfmodel& model, const starpu_perfmodel_arch& arch,
-                     unsigned implementation, const Shape& shape, double time, unsigned count,
+                     unsigned implementation, const Workload& workload, double time, unsigned count,
                      double flops) {
   _starpu_perfmodel_state& state = loaded(model);
   const std::lock_guard lock(state.mutex);
-  state.histories[{comb_of(arch), implementation}].add(shape, time, count, flops);
+  state.histories[{comb_of(arch), implementation}].add(workload, time, count, flops);
   state.has_news = true;
 }
 
@@ -165,6 +165,6 @@ void starpu_perfmodel_update_history_n(starpu_perfmodel* model, starpu_task* tas
                                        starpu_perfmodel_arch* arch, unsigned /*cpuid*/,
                                        unsigned nimpl, double average_measured, unsigned number) {
   if (!(average_measured >= 0)) misuse(__func__, "a measurement must not be negative or NaN");
-  add_measurement(*model, *arch, nimpl, shape_of(*model, *task, *arch, nimpl), average_measured,
+  add_measurement(*model, *arch, nimpl, workload_of(*model, *task, *arch, nimpl), average_measured,
                   number, task->flops);
 }

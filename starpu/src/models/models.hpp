@@ -23,11 +23,11 @@ _starpu_perfmodel_state& loaded(starpu_perfmodel& model);
 /// Null if the model has none. It must have a state.
 History* find_history(starpu_perfmodel& model, const starpu_perfmodel_arch& arch, unsigned impl);
 
-Shape shape_of(starpu_perfmodel& model, starpu_task& task, starpu_perfmodel_arch& arch,
-               unsigned implementation);
+Workload workload_of(starpu_perfmodel& model, starpu_task& task, starpu_perfmodel_arch& arch,
+                     unsigned implementation);
 
 void add_measurement(starpu_perfmodel& model, const starpu_perfmodel_arch& arch,
-                     unsigned implementation, const Shape& shape, double time, unsigned count,
+                     unsigned implementation, const Workload& workload, double time, unsigned count,
                      double flops);
 
 inline bool is_measured(const starpu_perfmodel& model) {

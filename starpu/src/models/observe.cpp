@@ -42,7 +42,7 @@ void Observation::kernel_ends(starpu_task& task, int worker, unsigned implementa
 
   const auto feed = [&](starpu_perfmodel* model, double value) {
     if (model != nullptr && is_calibrating(*model))
-      add_measurement(*model, arch, implementation, shape_of(*model, task, arch, implementation),
+      add_measurement(*model, arch, implementation, workload_of(*model, task, arch, implementation),
                       value, 1, task.flops);
   };
   feed(task.cl->model, time);

@@ -29,9 +29,9 @@ void for_each_handle(starpu_task& task, Visit visit) {
 }
 
 double from_history(starpu_perfmodel& model, const starpu_perfmodel_arch& arch, unsigned impl,
-                    starpu_perfmodel_type type, const Shape& shape) {
+                    starpu_perfmodel_type type, const Workload& workload) {
   const std::lock_guard lock(model.state->mutex);
-  const double time = model.state->histories[{comb_of(arch), impl}].predict(type, shape);
+  const double time = model.state->histories[{comb_of(arch), impl}].predict(type, workload);
   if (std::isnan(time)) std::atomic_ref(model.benchmarking).store(1, std::memory_order_relaxed);
   return time;
 }
@@ -41,7 +41,7 @@ double expect(const char* call, starpu_perfmodel* model, starpu_task& task,
   if (model == nullptr) return 0;
   loaded(*model);
   if (is_measured(*model))
-    return from_history(*model, *arch, impl, model->type, shape_of(*model, task, *arch, impl));
+    return from_history(*model, *arch, impl, model->type, workload_of(*model, task, *arch, impl));
   if (model->type == STARPU_COMMON && model->cost_function != nullptr)
     return model->cost_function(&task, impl) / starpu_worker_get_relative_speedup(arch);
   if (model->type == STARPU_PER_WORKER && model->worker_cost_function != nullptr && worker >= 0)
@@ -66,23 +66,24 @@ double expect_on(const char* call, starpu_perfmodel* starpu_codelet::*model, sta
 
 }  // namespace
 
-Shape shape_of(starpu_perfmodel& model, starpu_task& task, starpu_perfmodel_arch& arch,
-               unsigned implementation) {
-  Shape shape{starpu_task_footprint(&model, &task, &arch, implementation)};
+Workload workload_of(starpu_perfmodel& model, starpu_task& task, starpu_perfmodel_arch& arch,
+                     unsigned implementation) {
+  Workload workload{starpu_task_footprint(&model, &task, &arch, implementation)};
   if (const auto size = given_size(model, task, &arch, implementation))
-    shape.size = *size;
+    workload.size = *size;
   else
-    for_each_handle(task, [&](auto handle) { shape.size += starpu_data_get_size(handle); });
+    for_each_handle(task, [&](auto handle) { workload.size += starpu_data_get_size(handle); });
 
-  if (model.type != STARPU_MULTIPLE_REGRESSION_BASED || model.parameters == nullptr) return shape;
+  if (model.type != STARPU_MULTIPLE_REGRESSION_BASED || model.parameters == nullptr)
+    return workload;
   std::vector<double> parameters(model.nparameters);
   model.parameters(&task, parameters.data());
-  shape.terms.assign(1, 1);
+  workload.terms.assign(1, 1);
   for (const unsigned* exponents : std::span(model.combinations, model.ncombinations)) {
-    double& term = shape.terms.emplace_back(1);
+    double& term = workload.terms.emplace_back(1);
     for (const double parameter : parameters) term *= std::pow(parameter, *exponents++);
   }
-  return shape;
+  return workload;
 }
 
 }  // namespace plait::starpu

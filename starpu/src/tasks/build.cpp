@@ -203,8 +203,7 @@ void Draft::read_rare(int keyword, va_list list) {
       node_policy = va_arg(list, int);
       return;
     default:
-      if (!read_field(keyword, list, task()))
-        misuse(call_, std::to_string(keyword) + " is no keyword; does the list end with 0?");
+      if (!read_field(keyword, list, task())) refuse_keyword(call_, keyword);
   }
 }
 
