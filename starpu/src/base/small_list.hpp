@@ -1,9 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <span>
-#include <vector>
 
 namespace plait::starpu {
 
@@ -16,24 +17,27 @@ class SmallList {
   SmallList& operator=(const SmallList&) = delete;
 
   void push(const T& value) {
-    if (size_ < few_.size()) [[likely]]
-      few_[size_] = value;
-    else
-      push_beyond(value);
-    ++size_;
+    if (size_ == room_) [[unlikely]]
+      grow();
+    data_[size_++] = value;
   }
 
-  [[nodiscard]] std::span<T> all() { return {many_.empty() ? few_.data() : many_.data(), size_}; }
+  [[nodiscard]] std::span<T> all() const { return {data_, size_}; }
 
  private:
-  [[gnu::noinline]] void push_beyond(T value) {
-    if (many_.empty()) many_.assign(few_.begin(), few_.end());
-    many_.push_back(value);
+  [[gnu::noinline]] void grow() {
+    auto larger = std::make_unique_for_overwrite<T[]>(8 * room_);
+    std::copy_n(data_, size_, larger.get());
+    many_ = std::move(larger);
+    data_ = many_.get();
+    room_ *= 8;
   }
 
-  std::size_t size_ = 0;
-  std::vector<T> many_;
   std::array<T, 16> few_;
+  std::unique_ptr<T[]> many_;
+  T* data_ = few_.data();
+  std::size_t size_ = 0;
+  std::size_t room_ = few_.size();
 };
 
 }  // namespace plait::starpu

@@ -6,6 +6,7 @@
 #include "tasks/codelet.hpp"
 #include "tasks/draft.hpp"
 #include "tasks/job.hpp"
+#include "tasks/packing.hpp"
 
 namespace plait::starpu {
 namespace {
@@ -135,11 +136,13 @@ void Draft::read_defaults(const starpu_task& task) {
   closure_.label = task.tag_id;
 }
 
-void Draft::add_value_elsewhere(const void* value, std::size_t size) {
-  if (more_values_.arg_buffer == nullptr)
-    more_values_ = {allocate_copy(closure_.values, value_bytes_), value_bytes_, value_bytes_,
-                    value_bytes_, value_count_};
-  starpu_codelet_pack_arg(&more_values_, value, size);
+void FullClosure::pack_into(char* room) const {
+  std::memcpy(room, values, packed_bytes);
+  room += packed_bytes;
+  for (const auto [data, size] : further.all()) {
+    put_value(room, data, size);
+    room += sizeof size + size;
+  }
 }
 
 void Draft::add_array(starpu_data_handle_t* handles, int count) {
@@ -231,9 +234,8 @@ starpu_task* Draft::build() {
                                                  static_cast<int>(accesses().size()),
                                                  accesses().data());
   if (value_count_ != 0) {
-    made.cl_arg = more_values_.arg_buffer != nullptr
-                      ? std::exchange(more_values_.arg_buffer, nullptr)
-                      : allocate_copy(closure_.values, value_bytes_);
+    made.cl_arg = allocate<char>(value_bytes_);
+    closure_.pack_into(static_cast<char*>(made.cl_arg));
     std::memcpy(made.cl_arg, &value_count_, sizeof value_count_);
     made.cl_arg_size = value_bytes_;
     made.cl_arg_free = 1;
@@ -261,8 +263,7 @@ int Draft::submit_task() {
 }
 
 void Draft::drop() {
-  std::free(more_values_.arg_buffer);
-  if (task_ == nullptr || !owns_task_) return;
+  if (!owns_task_) return;
   starpu_task_clean(task_);
   std::free(task_);
 }

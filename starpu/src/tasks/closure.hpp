@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/small_list.hpp"
 #include "graph/task_node.hpp"
 
 namespace plait::starpu {
@@ -40,11 +41,24 @@ struct Closure {
 };
 
 /// Closures have room for one of these numbers of bytes of values.
-inline constexpr std::array<std::size_t, 4> value_rooms{0, 32, 96, 256};
+inline constexpr std::array<std::size_t, 11> value_rooms{0,    32,   96,   256,   576,  1088,
+                                                         2112, 4160, 8256, 16448, 32832};
 
+/// A closure on its way into the core.
 struct FullClosure : Closure {
+  struct Value {
+    const void* data;
+    std::size_t size;
+  };
+
   FullClosure() {}  // NOLINT(modernize-use-equals-default): leaves the values as they are
-  char values[value_rooms.back()];
+
+  /// Writes all values in packed form.
+  void pack_into(char* room) const;
+
+  char values[256];  ///< Packed, as far as they fit.
+  std::size_t packed_bytes = sizeof(int);
+  SmallList<Value> further;  ///< The others, which are still where the program has them.
 };
 
 inline Closure& closure_of(const detail::TaskNode& task) {

@@ -19,7 +19,7 @@ class Draft {
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() {
-    if (task_ != nullptr || more_values_.arg_buffer != nullptr) [[unlikely]]
+    if (task_ != nullptr) [[unlikely]]
       drop();
   }
 
@@ -40,7 +40,6 @@ class Draft {
  private:
   starpu_task& task();
   void add_value(const void* value, std::size_t size);
-  void add_value_elsewhere(const void* value, std::size_t size);
   void add_array(starpu_data_handle_t* handles, int count);
   void read_rare(int keyword, va_list list);
   void read_defaults(const starpu_task& task);
@@ -59,8 +58,6 @@ class Draft {
   bool owns_task_;
   int value_count_ = 0;
   std::size_t value_bytes_ = sizeof(int);
-  /// Takes over if the values outgrow the closure.
-  starpu_codelet_pack_arg_data more_values_{};
   std::span<starpu_task*> after_;
   std::span<starpu_task*> ends_after_;
   SmallList<starpu_data_descr> accesses_;

@@ -40,10 +40,13 @@ Draft::Draft(const char* call, starpu_codelet* cl, va_list list, starpu_task* in
 
 inline void Draft::add_value(const void* value, std::size_t size) {
   const std::size_t end = value_bytes_ + sizeof size + size;
-  if (end <= sizeof closure_.values && size < end) [[likely]]
+  if (end <= sizeof closure_.values && size < end) [[likely]] {
     put_value(closure_.values + value_bytes_, value, size);
-  else
-    add_value_elsewhere(value, size);
+    closure_.packed_bytes = end;
+  } else {
+    if (size > PTRDIFF_MAX - value_bytes_) misuse(call_, "a value is larger than all memory");
+    closure_.further.push({value, size});
+  }
   value_bytes_ = end;
   ++value_count_;
 }
@@ -52,9 +55,8 @@ inline bool Draft::needs_task() const {
   const starpu_codelet* const cl = closure_.cl;
   return task_ != nullptr || cl == nullptr || cl->can_execute != nullptr ||
          cl->type != STARPU_SEQ || cl->specific_nodes != 0 || cl->callback_func != nullptr ||
-         more_values_.arg_buffer != nullptr ||
-         (value_count_ != 0 && closure_.argument != nullptr) || counts_runs ||
-         !is_in_whole_first_context() || is_observed(cl);
+         value_bytes_ > value_rooms.back() || (value_count_ != 0 && closure_.argument != nullptr) ||
+         counts_runs || !is_in_whole_first_context() || is_observed(cl);
 }
 
 int Draft::submit() {

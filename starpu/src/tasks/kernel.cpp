@@ -138,16 +138,27 @@ void require_run(void* closure) {
   misuse("a task could not run", error ? error->what() : "it was cancelled");
 }
 
+template <std::size_t Size>
+void copy_closure(void* to, void* from) {
+  std::memcpy(to, from, Size);
+}
+
+void pack_closure(void* to, void* from) {
+  const auto& full = static_cast<FullClosure&>(*static_cast<Closure*>(from));
+  full.pack_into(static_cast<char*>((::new (to) Closure(full))->kernel_argument()));
+}
+
 template <std::size_t Row>
 constexpr std::array<detail::TaskType, 8> types_of_row() noexcept {
   constexpr bool has_job = Row == value_rooms.size();
   constexpr std::size_t size = sizeof(Closure) + value_rooms[has_job ? 0 : Row];
+  constexpr bool is_packed = size <= sizeof(Closure) + sizeof FullClosure::values;
   std::array<detail::TaskType, 8> types;
   for (unsigned kinds = 0; kinds < types.size(); ++kinds) {
     const std::size_t first = (kinds << 1 & STARPU_CUDA) != 0 ? 0 : 1;
     const std::size_t end = (kinds << 1 & STARPU_OPENCL) != 0 ? 2 : 1;
     types[kinds] = {.run = (kinds << 1 & STARPU_CPU) != 0 ? run_on_cpu<false> : nullptr,
-                    .move = [](void* to, void* from) { std::memcpy(to, from, size); },
+                    .move = is_packed ? copy_closure < is_packed ? size : 0 > : pack_closure,
                     .destroy = has_job       ? require_run
                                : first < end ? free_argument
                                              : nullptr,
@@ -161,8 +172,10 @@ constexpr std::array<detail::TaskType, 8> types_of_row() noexcept {
 
 }  // namespace
 
-constinit const TaskTypes task_types{types_of_row<0>(), types_of_row<1>(), types_of_row<2>(),
-                                     types_of_row<3>(), types_of_row<4>()};
+constinit const TaskTypes task_types = []<std::size_t... Row>(std::index_sequence<Row...>) {
+  return TaskTypes{types_of_row<Row>()...};
+}
+(std::make_index_sequence<value_rooms.size() + 1>());
 
 constinit thread_local Frame* Frame::current = nullptr;
 

@@ -1,8 +1,10 @@
 /* starpu_task_insert, and packed values. */
 #include "common.h"
 
+enum { most_bytes = 33000 };
+
 static void check_bytes(void** buffers, void* values) {
-  unsigned char bytes[600];
+  unsigned char bytes[most_bytes];
   int size = 0;
   double half = 0;
   starpu_codelet_unpack_args(values, &size, bytes, &half);
@@ -16,8 +18,14 @@ TEST(Insertion, CopiesValuesOfEverySize) {
   start();
   int runs = 0;
   starpu_data_handle_t handle = int_handle(&runs);
-  for (int size = 0; size < 600; ++size) {
-    unsigned char bytes[600];
+  // Every size up to 600, and those around the points above each power of two where storage
+  // changes.
+  int sizes = 0;
+  for (int size = 0, power = 1024; size < most_bytes; ++size, ++sizes) {
+    if (size == 600) size = power + 20;
+    if (size == power + 30) size = (power *= 2) + 20;
+    if (size >= most_bytes) break;
+    unsigned char bytes[most_bytes];
     for (int i = 0; i < size; ++i) bytes[i] = (unsigned char)(size + i);
     double half = size / 2.0;
     CHECK_OK(starpu_task_insert(&cl, STARPU_VALUE, &size, sizeof size, STARPU_VALUE, bytes,
@@ -25,7 +33,8 @@ TEST(Insertion, CopiesValuesOfEverySize) {
                                 0));
   }
   starpu_data_unregister(handle);
-  CHECK_EQ(runs, 600);
+  CHECK_EQ(sizes, 660);
+  CHECK_EQ(runs, sizes);
   CHECK_EQ(cl.modes[0], STARPU_RW);
   starpu_shutdown();
 }
