@@ -19,14 +19,32 @@ std::align_val_t alignment(const ErasedLayout& layout) {
   return std::align_val_t{std::max(layout.alignment, line)};
 }
 
+// glibc's aligned allocation passes by its per-thread cache, and leaves splinters to be merged. So
+// this takes a larger block, and keeps its address in front of the aligned part.
+void* allocate_aligned(std::size_t bytes, std::align_val_t alignment) {
+  const auto step = static_cast<std::size_t>(alignment);
+  if (bytes > SIZE_MAX - step) throw std::bad_alloc();
+  auto* const block = static_cast<std::byte*>(::operator new(bytes + step));
+  std::byte* const aligned = block + step - (reinterpret_cast<std::uintptr_t>(block) & (step - 1));
+  reinterpret_cast<void**>(aligned)[-1] = block;
+  return aligned;
+}
+
+void free_aligned(void* memory) { ::operator delete(static_cast<void**>(memory)[-1]); }
+
 void free_storage(const Node& node, void* memory) {
   if (node.spill != nullptr)
     node.spill->unmap(memory, node.bytes());
   else
-    ::operator delete(memory, alignment(*node.layout));
+    free_aligned(memory);
 }
 
 }  // namespace
+
+void* Node::operator new(std::size_t size, std::align_val_t alignment) {
+  return allocate_aligned(size, alignment);
+}
+void Node::operator delete(void* memory, std::align_val_t /*alignment*/) { free_aligned(memory); }
 
 Node::Node(const ErasedLayout& of, const void* view) : layout(&of), size(of.bytes(view)) {
   std::memcpy(host.data(), view, of.view_bytes);
@@ -46,8 +64,9 @@ std::unique_ptr<Node> Node::like(const ErasedLayout& layout, const void* shape, 
   if (bytes >= Spill::least_bytes) node->spill = spill;
   const auto free = [&](void* memory) { free_storage(*node, memory); };
   std::unique_ptr<void, decltype(free)> memory(
-      node->spill != nullptr ? spill->map(bytes)
-                             : ::operator new((bytes + line - 1) / line * line, alignment(layout)),
+      node->spill != nullptr
+          ? spill->map(bytes)
+          : allocate_aligned((bytes + line - 1) / line * line, alignment(layout)),
       free);
   layout.construct(memory.get(), bytes);
   layout.place(shape, memory.get(), node->host.data());

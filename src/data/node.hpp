@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <optional>
 #include <string>
 #include <vector>
@@ -53,6 +54,9 @@ struct Keepsake {
   Keepsake(const Keepsake&) = delete;
   Keepsake& operator=(const Keepsake&) = delete;
   virtual ~Keepsake() = default;
+
+  /// Whether it may also go some time after that.
+  [[nodiscard]] virtual bool may_linger() const { return false; }
 };
 
 /// What a Data<T> refers to. The fields are grouped by the threads that use them.
@@ -62,6 +66,9 @@ struct alignas(64) Node {
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   ~Node();
+
+  static void* operator new(std::size_t size, std::align_val_t alignment);
+  static void operator delete(void* memory, std::align_val_t alignment);
 
   /// A node with packed memory of its own, shaped like a view.
   static std::unique_ptr<Node> like(const ErasedLayout& layout, const void* shape,

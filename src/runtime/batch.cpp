@@ -5,6 +5,7 @@
 #include <plait/detail/closure.hpp>
 
 #include "data/private_copies.hpp"
+#include "graph/edges.hpp"
 
 namespace plait::detail {
 namespace {
@@ -21,6 +22,15 @@ void install(void* reducer, void* const* operands) {
   static_cast<Node*>(operands[0])->privates->set_reducer(*static_cast<SharedReducer*>(reducer));
 }
 constexpr TaskType install_type = task_type_of<SharedReducer>(install);
+
+void watch(Executor& executor, TaskNode& task) {
+  if (is_ready(executor.pool, task) || executor.inspection) return;
+  const auto waiting = executor.progress.wait_for_one();
+  executor.cpu.submitter.vacate();
+  executor.cpu.submitter.note_waiting();
+  const auto deadline = Clock::now() + std::chrono::microseconds(4);
+  while (!is_ready(executor.pool, task) && Clock::now() < deadline) relax();
+}
 
 }  // namespace
 
@@ -39,6 +49,7 @@ void Batch::unlock_and_start() {
   const bool notify = rest != first_ && executor.cpu.sleep.solo() == nullptr;
   core_.submit_lock.unlock();
   if (notify) executor.cpu.sleep.notify_if_asked();
+  if (watches_ && rest != nullptr && rest->next == nullptr) watch(executor, *rest);
   if (rest != nullptr) executor.start(TaskList(rest));
 }
 

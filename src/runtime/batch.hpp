@@ -47,6 +47,10 @@ class Batch {
   /// Adds a task with one access, out of turn, that gets its node at once from whoever has it.
   TaskNode& add_intruder(TaskSpec spec);
 
+  /// Whether the caller is about to wait for the last task. If that is the only one, the batch
+  /// watches its predecessors briefly first: a task that hangs on one moves to a worker's core.
+  void watch_last(bool watches) { watches_ = watches; }
+
  private:
   TaskNode& add_taking_turns(TaskSpec spec, std::size_t inferred);
   void unlock_and_start();
@@ -58,6 +62,7 @@ class Batch {
   TaskNode* first_ = nullptr;  ///< The new tasks, linked in order.
   TaskNode** last_ = &first_;
   bool eager_ = false;
+  bool watches_ = false;
 };
 
 }  // namespace plait::detail

@@ -1,5 +1,6 @@
 // The life of a handle: its references, its parts and its end.
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstring>
 #include <exception>
@@ -50,11 +51,8 @@ bool is_at_rest(Node& top) {
   const Executor& executor = top.core->executor;
   bool at_rest = true;
   for_each_below(top, [&](const Node& node) {
-    const auto done = [&](TaskRef task) { return is_met(executor.pool, task.at(Phase::done)); };
-    const AccessOrder& order = node.order;
-    at_rest = at_rest && !node.met_device && !node.turns && !order.is_group(Mode::reduce) &&
-              (order.writer() == no_task || done(order.writer())) &&
-              std::all_of(order.group().begin(), order.group().end(), done);
+    at_rest = at_rest && !node.met_device && !node.turns && !node.order.is_group(Mode::reduce) &&
+              are_done(executor.pool, node.order);
   });
   return at_rest && !executor.failures.any();
 }
@@ -73,7 +71,9 @@ Handle refer_to(Node& node) {
 void drop(Node& node) {
   Node& root = node.root();
   const std::shared_ptr<Core> core = root.keeps_core;
-  std::unique_ptr<Node> dead;  // Freed after the lock, since elements can have destructors.
+  // These are freed after the lock, since elements can have destructors.
+  std::unique_ptr<Node> dead;
+  std::array<std::unique_ptr<Node>, 2> older;
   std::optional<Batch> batch(std::in_place, *core);
 
   if (root.registered && (&node == &root || root.referenced_below == 1) && !core->closed &&
@@ -88,7 +88,8 @@ void drop(Node& node) {
 
   dead.reset(&root);
   if (core->checker) core->checker->forget(root);
-  if (is_distributed(root)) core->distributor->drop(*batch, root);
+  const bool is_spread = is_distributed(root);
+  if (is_spread) core->distributor->drop(*batch, root);
   if (root.registered) core->registry.remove(root);
   if (core->closed) {
     batch.reset();
@@ -97,6 +98,14 @@ void drop(Node& node) {
   }
   if (is_at_rest(root))
     return for_each_below(root, [&](Node& gone) { core->unsettled.remove(gone); });
+  if (Leftovers& leftovers = core->waits.leftovers; !is_spread && leftovers.admits(root)) {
+    // The runtime must not be kept alive by what it owns.
+    root.keeps_core.reset();
+    leftovers.add(std::move(dead));
+    // Two go for one that comes, so that a backlog shrinks.
+    for (auto& one : older) one = leftovers.take_old(core->executor);
+    return;
+  }
   if (root.registered) {
     make_usable(*batch, root, Level::write);
     batch->merge_reduction(root);
@@ -134,17 +143,27 @@ Node& in_open_runtime(Node* node) {
 }  // namespace
 
 // This keeps a loop that cuts a handle in ever new ways from piling up partitions.
-void drop_unused_partitions(Batch& batch, Node& parent) {
+std::vector<std::unique_ptr<Node>> drop_unused_partitions(Batch& batch, Node& parent) {
+  std::vector<std::unique_ptr<Node>> at_rest;
   std::erase_if(parent.partitions, [&](const std::unique_ptr<Partition>& partition) {
     if (std::any_of(partition->parts.begin(), partition->parts.end(), [](const auto& part) {
           return part->referenced_below != 0 || part->shared_below != 0;
         }))
       return false;
     close(batch, *partition);
-    for (const auto& part : partition->parts) part->partition = nullptr;
-    free_after_tasks(batch, std::move(partition->parts));
+    auto& parts = partition->parts;
+    for (const auto& part : parts) part->partition = nullptr;
+    if (!std::all_of(parts.begin(), parts.end(), [](auto& part) { return is_at_rest(*part); })) {
+      free_after_tasks(batch, std::move(parts));
+      return true;
+    }
+    for (auto& part : parts) {
+      for_each_below(*part, [&](Node& gone) { batch.core().unsettled.remove(gone); });
+      at_rest.push_back(std::move(part));
+    }
     return true;
   });
+  return at_rest;
 }
 
 Handle share(Node& node) {
@@ -241,6 +260,7 @@ std::vector<Handle> Handle::partition(const void* views, std::size_t count, bool
   std::vector<Handle> handles;
   handles.reserve(count);
   if (count == 0) return handles;
+  std::vector<std::unique_ptr<Node>> dead;
   Batch batch(*parent.core);
   auto found = std::find_if(parent.partitions.begin(), parent.partitions.end(), is_same_cut);
   if (found == parent.partitions.end()) {
@@ -258,7 +278,7 @@ std::vector<Handle> Handle::partition(const void* views, std::size_t count, bool
       check_cut(*partition);
       if (leaves_gaps(*partition)) partition->gaps = Value::full;
     }
-    drop_unused_partitions(batch, parent);
+    dead = drop_unused_partitions(batch, parent);
     found = parent.partitions.insert(parent.partitions.end(), std::move(partition));
   }
   for (const auto& part : (*found)->parts) handles.push_back(refer_to(*part));

@@ -12,7 +12,8 @@ Handle adopt_unchecked(Core& core, const ErasedLayout& layout, const void* view,
 /// The task ends when the value has arrived on the device.
 Task prefetch(Node& node, const Place& device);
 
-/// Closes the cuts to which no handle refers, and frees them after their tasks.
-void drop_unused_partitions(Batch& batch, Node& parent);
+/// Closes the cuts to which no handle refers, and frees them after their tasks. Returns the parts
+/// that have none, for the caller to free after the batch.
+[[nodiscard]] std::vector<std::unique_ptr<Node>> drop_unused_partitions(Batch& batch, Node& parent);
 
 }  // namespace plait::detail

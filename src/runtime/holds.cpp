@@ -58,6 +58,7 @@ std::shared_ptr<Hold> record_hold(Batch& batch, std::span<const Use> uses,
       .type = &hold_type, .closure = &closure, .uses = uses, .flags = held | flags, .after = after};
   hold->task = (flags & excluding) != 0 ? &batch.add_intruder(spec) : &batch.add(spec);
   ++batch.core().executor.open_holds;
+  batch.watch_last(true);
   hold->ref = hold->task->ref();
   if (!uses.empty()) hold->node = uses.front().node;
   return hold;
@@ -70,9 +71,10 @@ std::shared_ptr<Hold> request_if_free(Core& core, Use use) {
   return add_request(batch, use);
 }
 
-std::shared_ptr<Hold> Waits::request(Use use, OnGrant on_grant) {
+std::shared_ptr<Hold> Waits::request(Use use, OnGrant on_grant, bool is_awaited) {
   Batch batch(core_);
   auto hold = add_request(batch, use);
+  batch.watch_last(is_awaited);
   hold->on_grant = std::move(on_grant);
   return hold;
 }

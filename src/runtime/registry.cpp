@@ -13,6 +13,15 @@ std::uintptr_t start_of(const Region& region) {
 
 }  // namespace
 
+Registry::Ranges::iterator Registry::seek(std::uintptr_t address) {
+  if (finger_ == ranges_.end() || finger_->first >= address) {
+    auto at = finger_;
+    for (int step = 0; step < 2; ++step, --at)
+      if (at == ranges_.begin() || std::prev(at)->first < address) return at;
+  }
+  return ranges_.lower_bound(address);
+}
+
 void Registry::add(const Node& node) {
   try {
     node.for_each_region([&](const Region& region) {
@@ -24,7 +33,7 @@ void Registry::add(const Node& node) {
       const std::uintptr_t start = start_of(region);
       const std::uintptr_t end = start + region.bytes * (dense ? region.count : 1);
 
-      const auto after = ranges_.lower_bound(end);
+      const auto after = finger_ = seek(end);
       bool overlaps = false;
       for (auto range = after; range != ranges_.begin() && std::prev(range)->second.end > start;) {
         --range;
@@ -43,8 +52,9 @@ void Registry::add(const Node& node) {
 
 void Registry::remove(const Node& node) {
   node.for_each_region([&](const Region& region) {
-    const auto found = ranges_.find(start_of(region));
-    if (found != ranges_.end() && found->second.node == &node) ranges_.erase(found);
+    const auto found = seek(start_of(region));
+    if (found != ranges_.end() && found->first == start_of(region) && found->second.node == &node)
+      finger_ = ranges_.erase(found);
   });
 }
 

@@ -12,6 +12,10 @@ namespace plait::detail {
 /// their tasks, so the second is refused. Of a strided region, only the first run is tracked.
 class Registry {
  public:
+  Registry() = default;
+  Registry(const Registry&) = delete;
+  Registry& operator=(const Registry&) = delete;
+
   void add(const Node& node);
   void remove(const Node& node);
 
@@ -20,7 +24,13 @@ class Registry {
     std::uintptr_t end;
     const Node* node;
   };
-  std::map<std::uintptr_t, Range> ranges_;  ///< Disjoint, by their start.
+  using Ranges = std::map<std::uintptr_t, Range>;
+
+  /// Like `lower_bound`. Programs mostly go through their memory in order, which needs no search.
+  Ranges::iterator seek(std::uintptr_t address);
+
+  Ranges ranges_;                            ///< Disjoint, by their start.
+  Ranges::iterator finger_ = ranges_.end();  ///< Just behind the last change.
 };
 
 /// The registered nodes that wait() has work for: a reduction to merge, or copies on devices.

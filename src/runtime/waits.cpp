@@ -99,12 +99,14 @@ void Waits::all(bool give_back) {
     block({call, nullptr}, [&] { return progress.all_finished(); });
 
     // Tasks or other threads may have submitted more meanwhile.
+    std::vector<std::unique_ptr<Node>> dead;
     Batch batch(core_);
     if (!progress.all_finished()) continue;
     // Left open, a failed reduction would later pass for a good one.
     Failures& failures = core_.executor.failures;
     for (Node* node : failures.poisoned()) batch.merge_reduction(*node);
     if (!progress.all_finished() || (give_back && !settle())) continue;
+    dead = leftovers.take_all(core_.executor);
     core_.throttle.reset();
     if (give_back) core_.executor.placement.outlook.end();
     if (const auto error = failures.take()) throw TaskError(*error);
@@ -113,6 +115,7 @@ void Waits::all(bool give_back) {
 }
 
 void Waits::await(const std::shared_ptr<Hold>& hold, const char* call) {
+  if (!hold->is_waiting()) return;
   const auto waiting = core_.executor.progress.wait_for_one();
   try {
     block({call, hold.get()}, [&] { return !hold->is_waiting(); });

@@ -10,6 +10,7 @@
 #include <plait/task.hpp>
 
 #include "runtime/deadlock.hpp"
+#include "runtime/leftovers.hpp"
 #include "sched/hold.hpp"
 
 namespace plait::detail {
@@ -35,8 +36,8 @@ class Waits {
   // For a layer that keeps its own holds, and may release them on any thread (holds.cpp).
 
   using OnGrant = decltype(Hold::on_grant);
-  /// It does not block. `Executor::release` ends the access.
-  std::shared_ptr<Hold> request(Use use, OnGrant on_grant);
+  /// It does not block, but spins briefly if `is_awaited`. `Executor::release` ends the access.
+  std::shared_ptr<Hold> request(Use use, OnGrant on_grant, bool is_awaited = false);
   void await(const std::shared_ptr<Hold>& hold, const char* call);
   /// Whether a request would have no task to wait for. It starts the switches and merges needed.
   bool is_free(Use use, bool in_turn);
@@ -50,6 +51,8 @@ class Waits {
   [[nodiscard]] bool this_thread_holds(const Node* whole = nullptr);
 
   void require_outside_task(const char* call) const;
+
+  Leftovers leftovers;  ///< A wait for all tasks frees them.
 
  private:
   void block(const Blocked& self, const std::function<bool()>& done);

@@ -1,9 +1,12 @@
+#include <array>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <vector>
 
 #include <plait/plait.hpp>
 
+#include "property/random.hpp"
 #include "support/checks.hpp"
 #include "support/process.hpp"
 
@@ -153,6 +156,57 @@ TEST_F(Dropping, ATaskMayCaptureTheLastCopyOfItsOwnHandle) {
   rt.submit([last = std::move(x)](std::span<int> elements) { fill_slowly(elements); }, access);
   rt.wait();
   EXPECT_EQ(buffer, std::vector<int>(4, 1));
+}
+
+TEST_F(Dropping, TemporariesKeepTheirValuesAndFailuresUntilTheirTasksEnd) {
+  int sum = 0;
+  const auto total = rt.data(sum);
+  const auto pass_on = [&](int value) {
+    const auto passing = rt.variable<int>();
+    rt.submit([value](int& out) { out = value; }, passing.write());
+    return rt.submit([](int in, int& out) { out += in; }, passing.read(), total.update());
+  };
+  rt.submit([&](int&) { gate.pass(); }, total.update());
+  rt.submit([](int&) { throw std::runtime_error("lost"); }, rt.variable<int>().write());
+  for (int i = 0; i < 200; ++i) pass_on(i);
+  gate.open();
+  for (int i = 200; i < 400; ++i) rt.wait(pass_on(i));
+  EXPECT_TRUE(throws_task_error([&] { rt.wait(); }, {"lost"}));
+  EXPECT_EQ(sum, 399 * 200);
+}
+
+TEST_F(Dropping, TemporariesAreFreedByLaterDropsAndByAWait) {
+  constexpr std::size_t bytes = 50'000;
+  const auto drop_many = [&] {
+    for (int i = 0; i < 300; ++i) {
+      rt.pause();
+      const Task task = rt.submit([](std::span<char>) {}, rt.vector<char>(bytes).write());
+      rt.resume();
+      rt.wait(task);
+    }
+  };
+  const auto heap = heap_bytes();
+  drop_many();
+  EXPECT_LT(heap_bytes(), heap + 60 * bytes);
+  rt.wait();
+  EXPECT_LT(heap_bytes(), heap + 20 * bytes);
+}
+
+TEST(Lifetime, MemoryIsRefusedExactlyWhileItOverlapsAHandle) {
+  Runtime rt({.cpu_workers = 1});
+  std::array<int, 41> memory{};
+  std::array<Vector<int>, 42> pairs;
+  Random random(1);
+  for (std::size_t step = 0, at = 1; step < 2000; ++step) {
+    at = 1 + (at + random.among<std::size_t>({0, 1, 37, 38, 39, random.below(40)})) % 40;
+    const auto enrol = [&] { pairs[at] = rt.data(std::span(&memory[at - 1], 2)); };
+    if (pairs[at])
+      pairs[at] = {};
+    else if (pairs[at - 1] || pairs[at + 1])
+      ASSERT_TRUE(throws_error(enrol, {"overlap"}));
+    else
+      enrol();
+  }
 }
 
 TEST_F(Dropping, OwnedDataIsDestroyedAfterItsLastTask) {

@@ -73,7 +73,7 @@ int acquire(const char* call, starpu_data_handle_t handle, int node, int mode, P
       return hold ? 0 : -EAGAIN;
     }
     const auto counted = mirrors ? detail::share(*data.node) : detail::Handle();
-    const auto hold = waits.request(prepare_use(call, data, mode, ordered), granted);
+    const auto hold = waits.request(prepare_use(call, data, mode, ordered), granted, !calls_back);
     if (mirrors && calls_back) write_through(data);
     if (!calls_back && hold->is_waiting()) waits.await(hold, call);
     return 0;

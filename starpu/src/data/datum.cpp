@@ -41,6 +41,10 @@ void Datum::end() {
   delete[] interfaces_.load(std::memory_order_relaxed);
 }
 
+bool Datum::is_plain() const {
+  return home < 0 && !has(boxed) && starpu_memory_get_total(STARPU_MAIN_RAM) < 0;
+}
+
 std::size_t Datum::stride() const { return ops->interface_size / sizeof(std::max_align_t) + 1; }
 
 void* Datum::interface_on(unsigned memory_node) {

@@ -53,6 +53,9 @@ class Datum final : public _starpu_data_state, public detail::Keepsake {
 
   /// Runs the interface's clean-up and frees all memory. No task may be left.
   void end();
+  [[nodiscard]] bool may_linger() const override { return is_plain(); }
+  /// Whether no code of the program's and no limit is concerned with when it has memory.
+  [[nodiscard]] bool is_plain() const;
 
   [[nodiscard]] bool has(std::uint64_t quirk) const {
     return (quirks.load(std::memory_order_acquire) & quirk) != 0;

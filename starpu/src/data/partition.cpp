@@ -1,10 +1,12 @@
 // Partitions that block, of which a handle has one at a time.
 #include <cstdarg>
+#include <ranges>
 
 #include "base/state.hpp"
 #include "data/nodes.hpp"
 #include "data/parts.hpp"
 #include "data/residence.hpp"
+#include "runtime/core.hpp"
 
 using namespace plait::starpu;
 
@@ -24,7 +26,11 @@ void gather(const char* call, Datum& whole) {
   // All downloads start before the first is waited for.
   if (first_device_node() != 0)
     for (starpu_data_handle_t child : whole.children) starpu_data_wont_use(child);
-  for (starpu_data_handle_t child : whole.children) bring_to_host(call, datum(call, child));
+  // The last part tends to be done last, so this mostly waits once.
+  for (starpu_data_handle_t child : std::views::reverse(whole.children))
+    bring_to_host(call, datum(call, child));
+  // It closes the cut here and now, so that the parts can go without a worker.
+  state(call).core.waits.finish(*whole.node, plait::Mode::update);
   drop_parts(call, whole, std::exchange(whole.children, {}));
   whole.set(partitioned, false);
 }

@@ -75,8 +75,9 @@ std::vector<starpu_data_handle_t> make_parts(const char* call, Datum& whole,
 void drop_parts(const char* call, Datum& whole, std::span<const starpu_data_handle_t> parts) {
   for (starpu_data_handle_t part : parts) announce_end(call, datum(call, part));
   for (starpu_data_handle_t part : parts) const detail::Handle last(part->node);
+  std::vector<std::unique_ptr<detail::Node>> dead;
   detail::Batch batch(*whole.node->core);
-  drop_unused_partitions(batch, *whole.node);
+  dead = drop_unused_partitions(batch, *whole.node);
 }
 
 }  // namespace plait::starpu

@@ -39,6 +39,33 @@ TEST(Memory, CanBeWaitedFor) {
   starpu_shutdown();
 }
 
+TEST(Memory, OfATemporaryIsFreedByTheNextWait) {
+  start();
+  starpu_pause();
+  starpu_data_handle_t x = vector_at(NULL, 100);
+  affine(STARPU_CPU, x, STARPU_W, 0, 1);
+  starpu_data_unregister_submit(x);
+  starpu_resume();
+  starpu_task_wait_for_all();
+  CHECK_EQ(starpu_memory_get_used(STARPU_MAIN_RAM), 0);
+  starpu_shutdown();
+}
+
+TEST(Memory, OfATemporaryIsFreedWithoutAWaitUnderALimit) {
+  setenv("STARPU_LIMIT_CPU_MEM", "1", 1);
+  start();
+  starpu_data_handle_t x = vector_at(NULL, 100);
+  affine(STARPU_CPU, x, STARPU_W, 0, 1);
+  starpu_task_wait_for_all();
+  starpu_pause();
+  affine(STARPU_CPU, x, STARPU_RW, 1, 1);
+  starpu_data_unregister_submit(x);
+  starpu_resume();
+  starpu_memory_wait_available(STARPU_MAIN_RAM, mebibyte);
+  CHECK_EQ(starpu_memory_get_used(STARPU_MAIN_RAM), 0);
+  starpu_shutdown();
+}
+
 TEST(Memory, OfAHandleIsFreedByInvalidatingButNotByDeinitialising) {
   start();
   starpu_data_handle_t x = vector_at(NULL, 100);
