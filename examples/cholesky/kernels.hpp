@@ -1,6 +1,7 @@
 // The four operations on tiles. They work on the lower triangle.
 #pragma once
 
+#include <cstddef>
 #include <string>
 
 #include <plait/cuda.hpp>
@@ -37,6 +38,19 @@ void syrk_cuda(plait::cuda::Context& context, ConstTile a, Tile c);
 /// C = C - A B'
 void gemm_cpu(ConstTile a, ConstTile b, Tile c);
 void gemm_cuda(plait::cuda::Context& context, ConstTile a, ConstTile b, Tile c);
+
+/// `trsm`, as products around solves of at most `widest` columns.
+template <class Solve, class Gemm>
+void solve_by_halves(ConstTile l, Tile b, std::size_t widest, Solve solve, Gemm gemm) {
+  if (b.cols <= widest) return solve(l, b);
+  const std::size_t left = (b.cols / widest + 1) / 2 * widest;
+  const std::size_t right = b.cols - left;
+  const Tile solved(b.data, b.rows, left, b.ld);
+  const Tile rest(&b(0, left), b.rows, right, b.ld);
+  solve_by_halves({l.data, left, left, l.ld}, solved, widest, solve, gemm);
+  gemm(solved, ConstTile(&l(left, 0), right, left, l.ld), rest);
+  solve_by_halves({&l(left, left), right, right, l.ld}, rest, widest, solve, gemm);
+}
 
 /// Keeps OpenBLAS on the calling thread, because the tasks already fill the cores.
 void use_serial_blas();

@@ -12,10 +12,14 @@ void potrf_cpu(Tile a, int& info) {
   dpotrf_("L", &sizes.rows, a.data, &sizes.ld, &info);
 }
 
+// With AVX-512, OpenBLAS multiplies twice as fast as it solves. Halving turns most into products.
 void trsm_cpu(ConstTile l, Tile b) {
-  const Sizes out(b);
-  cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, out.rows, out.cols,
-              1, l.data, Sizes(l).ld, b.data, out.ld);
+  const auto narrow = [](ConstTile triangle, Tile columns) {
+    const Sizes out(columns);
+    cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, out.rows, out.cols,
+                1, triangle.data, Sizes(triangle).ld, columns.data, out.ld);
+  };
+  solve_by_halves(l, b, 16, narrow, gemm_cpu);
 }
 
 void syrk_cpu(ConstTile a, Tile c) {

@@ -55,14 +55,9 @@ void potrf_cuda(Context& context, Tile a, int* info) {
 }
 
 void trsm_cuda(Context& context, ConstTile l, Tile b) {
-  if (b.cols <= widest_solve) return solve_narrow(context, l, b);
-  const std::size_t left = (b.cols / widest_solve + 1) / 2 * widest_solve;
-  const std::size_t right = b.cols - left;
-  const Tile solved(b.data, b.rows, left, b.ld);
-  const Tile rest(&b(0, left), b.rows, right, b.ld);
-  trsm_cuda(context, {l.data, left, left, l.ld}, solved);
-  gemm_cuda(context, solved, {&l(left, 0), right, left, l.ld}, rest);
-  trsm_cuda(context, {&l(left, left), right, right, l.ld}, rest);
+  solve_by_halves(
+      l, b, widest_solve, [&](auto... tiles) { solve_narrow(context, tiles...); },
+      [&](auto... tiles) { gemm_cuda(context, tiles...); });
 }
 
 void syrk_cuda(Context& context, ConstTile a, Tile c) {
