@@ -20,27 +20,8 @@ plait_add_peer(OpenMP OpenMP_CXX_FOUND OpenMP::OpenMP_CXX)
 find_package(Taskflow QUIET)
 plait_add_peer(Taskflow Taskflow_FOUND Taskflow::Taskflow)
 
-# Two libraries have StarPU's names, so the one probe becomes a module for each.
-function(plait_add_starpu_probe name library)
-  set(module bench-graphs-${name})
-  add_library(${module} MODULE run_starpu.cpp ../work.cpp)
-  plait_set_options(${module})
-  target_compile_features(${module} PRIVATE cxx_std_20)
-  target_include_directories(${module} PRIVATE
-    $<TARGET_PROPERTY:bench-common,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_link_libraries(${module} PRIVATE ${library})
-  set_target_properties(${module} PROPERTIES PREFIX ""
-                        LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:bench-graphs>)
-  string(TOUPPER ${name} upper)
-  target_compile_definitions(bench-graphs PRIVATE BENCH_HAS_${upper})
-  add_dependencies(bench-graphs ${module})
-endfunction()
-
-if(STARPU_FOUND)
-  plait_add_starpu_probe(starpu PkgConfig::STARPU)
-else()
-  message(STATUS "Plait: bench-graphs leaves out StarPU, which was not found")
-endif()
-if(TARGET plait-starpu)
-  plait_add_starpu_probe(adapter plait-starpu)
-endif()
+plait_add_bench_module(bench-graphs starpu run_starpu.cpp PkgConfig::STARPU)
+plait_add_bench_module(bench-graphs adapter run_starpu.cpp plait-starpu)
+target_compile_definitions(bench-graphs PRIVATE
+  $<$<TARGET_EXISTS:bench-graphs-starpu>:BENCH_HAS_STARPU>
+  $<$<TARGET_EXISTS:bench-graphs-adapter>:BENCH_HAS_ADAPTER>)

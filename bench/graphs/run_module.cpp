@@ -1,26 +1,17 @@
-// Loads the StarPU probe from beside this program. Each run has a process of its own, so the two
-// libraries never meet.
-#include <dlfcn.h>
-
-#include <filesystem>
-#include <stdexcept>
-
+// The runners that are in the modules of the StarPU probe.
+#include "module.hpp"
 #include "runner.hpp"
 
 namespace bench {
 namespace {
 
 std::unique_ptr<Runner> start_from(const char* module, const Setup& setup, bool inserts) {
-  const auto path = std::filesystem::read_symlink("/proc/self/exe").replace_filename(module);
-  void* const library = dlopen(path.c_str(), RTLD_NOW);
-  void* const entry = library != nullptr ? dlsym(library, "start_starpu_probe") : nullptr;
-  if (entry == nullptr) throw std::runtime_error(dlerror());
   return std::unique_ptr<Runner>(
-      reinterpret_cast<decltype(&start_starpu_probe)>(entry)(setup, inserts));
+      load_from_module<decltype(start_starpu_probe)>(module, "start_starpu_probe")(setup, inserts));
 }
 
-constexpr const char* starpu = "bench-graphs-starpu.so";
-constexpr const char* adapter = "bench-graphs-adapter.so";
+constexpr const char* starpu = "bench-graphs-starpu";
+constexpr const char* adapter = "bench-graphs-adapter";
 
 }  // namespace
 

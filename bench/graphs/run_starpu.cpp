@@ -2,11 +2,11 @@
 #include <starpu.h>
 
 #include <array>
-#include <cstdlib>
 #include <stdexcept>
 #include <vector>
 
 #include "runner.hpp"
+#include "starpu_start.hpp"
 
 namespace bench {
 namespace {
@@ -38,14 +38,7 @@ class StarPuRunner final : public Runner {
  public:
   StarPuRunner(const Setup& setup, bool inserts) : inserts_(inserts), handles_(setup.cells.size()) {
     current = setup;
-    setenv("STARPU_SILENT", "1", 0);
-    setenv("STARPU_WORKERS_GETBIND", "1", 0);
-    starpu_conf conf{};
-    starpu_conf_init(&conf);
-    conf.ncpus = static_cast<int>(setup.workers);
-    conf.ncuda = 0;
-    conf.nopencl = 0;
-    if (starpu_init(&conf) != 0) throw std::runtime_error("StarPU did not start");
+    start_starpu_on_cpus(setup.workers);
 
     for (std::size_t inputs = 0; inputs < codelets_.size(); ++inputs) {
       starpu_codelet& codelet = codelets_[inputs];
