@@ -101,7 +101,7 @@ void compare(const Trial& trial, const Options& options) {
   const auto row = [&](const char* table) {
     return Row{fmt::format("{}: {}, {} {}", table, operation.name, trial.size, operation.counts),
                0,
-               is_long ? "us" : "ns",
+               is_long ? "µs" : "ns",
                {},
                times(2)};
   };
@@ -142,6 +142,8 @@ int main(int argc, char** argv) {
   for (const Contender& one : contenders)
     if (one.start != nullptr || exists(bench::module_path(one.module_name())))
       options.runtimes.emplace_back(one.option);
+    else
+      bench::leave_out(fmt::format("{} in bench-operations", one.option), "CMake did not find it");
 
   example::Program program("Times handles, access modes and crowded machines, beside the peers");
   program.some_of("--operations", options.operations, "What to time");
