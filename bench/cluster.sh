@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 # Ranks that share a core measure the kernel's scheduler, so a small machine has only two.
-most=$(($(nproc) >= 8 ? 4 : 2))
+most=$(($(nproc) >= 12 ? 4 : 2))
 all_ranks=$(seq 2 2 $most)
 size=${1:-$((most == 4 ? 16384 : 4096))}
 [[ $size =~ ^[0-9]+$ ]] || die "usage: bench/cluster.sh [CHOLESKY_SIZE]"
@@ -23,9 +23,11 @@ on() {
   mpirun --bind-to none --oversubscribe -n "$ranks" "$bin/$1" "${@:2}"
 }
 
-if available bench-cluster-starpu; then
+if (($(nproc) < 3 * most)); then
+  leave_out "the peer StarPU-MPI" "its threads spin, and with under 3 cores a rank it waits for time slices"
+elif available bench-cluster-starpu; then
   for ranks in $all_ranks; do
-    for workers in 1 $(($(nproc) / ranks > 3 ? $(nproc) / ranks - 1 : 2)); do
+    for workers in 1 $(($(nproc) / ranks - 1)); do
       STARPU_NCPU=$workers STARPU_WORKERS_NOBIND=1 \
         rows_into starpu on "$ranks" bench-cluster-starpu --tasks 5000
     done
