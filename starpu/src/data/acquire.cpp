@@ -107,8 +107,7 @@ void release(const char* call, starpu_data_handle_t handle, int node, int down_t
   }
   Held held = take(call, data, node);
   guarded(call, [&] {
-    if (std::exchange(held.writes_through_at_release, false) && !data.is_ending)
-      write_through(data);
+    if (std::exchange(held.writes_through_at_release, false)) write_through_unless_ending(data);
     if (!keeps_reading) {
       if (held.node > 0) data.end_visit(held.node, held.writes);
       return core.executor.release(*held.hold);

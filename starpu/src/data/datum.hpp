@@ -122,7 +122,7 @@ class Datum final : public _starpu_data_state, public detail::Keepsake {
   std::uint32_t write_through = 0;
   bool out_of_core = true;
   bool enrolled = false;
-  bool is_ending = false;
+  std::atomic<bool> is_ending{false};
   std::atomic<bool> reads_home{false};  ///< An access needs the value that it started with.
   unsigned aliases = 0;                 ///< Further times that it was handed out as a duplicate.
   Datum* twin = nullptr;  ///< Its duplicate or its original, while their values are the same.

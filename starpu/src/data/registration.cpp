@@ -6,6 +6,7 @@
 #include "data/dense.hpp"
 #include "data/layout.hpp"
 #include "data/multiformat.hpp"
+#include "data/residence.hpp"
 #include "data/values.hpp"
 #include "runtime/handles.hpp"
 
@@ -89,7 +90,7 @@ void announce_end(const char* call, Datum& data) {
     misuse(call, describe(data) + " still has a plan, which starpu_data_partition_clean ends");
   if (data.on_unregister != nullptr) data.on_unregister(&data);
   part_from_twin(data);
-  data.is_ending = true;
+  mark_as_ending(data);
   // Its memory may be freed before its node.
   if (detail::Core& core = *data.node->core; core.checker) {
     const std::lock_guard lock(core.submit_lock);

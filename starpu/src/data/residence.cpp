@@ -14,6 +14,9 @@ namespace {
 
 using detail::Coherence;
 
+// Recursive, since submitting can run a callback that unregisters another handle.
+std::recursive_mutex endings;
+
 struct Status {
   bool allocated = false;
   bool valid = false;
@@ -118,6 +121,17 @@ void write_through(Datum& data) {
       warn(call, "nothing is written through to memory node " + std::to_string(node) +
                      ", where the handle has no home and no memory from starpu_data_ptr_register");
   }
+}
+
+void write_through_unless_ending(Datum& data) {
+  const std::lock_guard lock(endings);
+  if (!data.is_ending.load(std::memory_order_relaxed)) write_through(data);
+}
+
+void mark_as_ending(Datum& data) {
+  std::unique_lock lock(endings, std::defer_lock);
+  if (data.has(mirrored)) lock.lock();
+  data.is_ending.store(true, std::memory_order_relaxed);
 }
 
 }  // namespace plait::starpu

@@ -1,4 +1,6 @@
 /* The program's own access. */
+#include <pthread.h>
+
 #include "kernels.h"
 
 static unsigned value;
@@ -176,6 +178,28 @@ TEST(Acquire, ManyReadsDoNotHoldUpAWaitForAll) {
   starpu_task_wait_for_all();
   for (int i = 0; i < 40; ++i) starpu_data_release(x);
   end(0);
+}
+
+static void* release_it(void* handle) {
+  starpu_data_release(handle);
+  return NULL;
+}
+
+TEST(Acquire, EndsAWriteThroughBeforeAnotherThreadUnregisters) {
+  start();
+  for (unsigned round = 0; round < 100; ++round) {
+    starpu_data_handle_t handle = vector_at(NULL, 4);
+    starpu_data_set_wt_mask(handle, 1U << STARPU_MAIN_RAM);
+    CHECK_OK(starpu_data_acquire(handle, STARPU_W));
+    pthread_t thread;
+    CHECK_OK(pthread_create(&thread, NULL, release_it, handle));
+    for (volatile unsigned spin = 0; spin < 300 * round;) ++spin;
+    starpu_data_unregister(handle);
+    pthread_join(thread, NULL);
+  }
+  starpu_task_wait_for_all();
+  CHECK_EQ(starpu_memory_get_used(STARPU_MAIN_RAM), 0);
+  starpu_shutdown();
 }
 
 TEST_ABORTS(Acquire, RefusesAReleaseWithoutIt, "starpu_data_release: ") {
