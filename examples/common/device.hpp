@@ -16,16 +16,16 @@ struct Device {
   std::string description;
 };
 
-/// Starts a back end and lists its devices. `why_absent` is empty if the runtime has one of them.
-plait::BackendInfo start_backend(plait::Runtime& rt, const plait::Backend& backend);
-
-/// Starts the GPU unless `choice` is "cpu". Throws if it is "cuda" and there is none.
+/// Starts OpenCL for "opencl", nothing for "cpu", and CUDA otherwise. Throws if `choice` names a
+/// back end that has no device.
 Device start_device(plait::Runtime& rt, const std::string& choice);
 
+/// `backends` are those that the program has kernels for.
 inline void add_device_option(Program& program, std::string& choice,
-                              const std::vector<std::string>& allowed = {"auto", "cpu", "cuda"}) {
+                              std::vector<std::string> backends = {"cuda"}) {
   choice = "auto";
-  program.one_of("--device", choice, allowed, "Where the tasks run");
+  backends.insert(backends.begin(), {"auto", "cpu"});
+  program.one_of("--device", choice, backends, "Where the tasks run");
 }
 
 }  // namespace example

@@ -9,7 +9,7 @@
 #include <plait/mpi.hpp>
 
 #include "common/cluster.hpp"
-#include "common/opencl.hpp"
+#include "common/device.hpp"
 #include "common/random.hpp"
 #include "kernel.hpp"
 #include "kernel_opencl.hpp"
@@ -38,7 +38,7 @@ double dot(plait::mpi::Runtime& rt, plait::Place place, std::span<const double> 
 
 void run(const std::string& choice, std::size_t n, std::size_t parts) {
   plait::mpi::Runtime rt;
-  const auto device = example::start_any_device(rt, choice);
+  const auto device = example::start_device(rt, choice);
 
   std::vector<double> xs(n);
   std::vector<double> ys(n);
@@ -67,7 +67,7 @@ int main(int argc, char** argv) {
   std::size_t n = 10'000'000;
   std::size_t parts = 64;
   example::Program program("Computes and checks a dot product");
-  example::add_device_option_with_opencl(program, device);
+  example::add_device_option(program, device, {"cuda", "opencl"});
   program.number("-n", n, "Elements in each vector");
   program.number("--parts", parts, "Tasks");
   return program.run(argc, argv, [&] { run(device, n, parts); });

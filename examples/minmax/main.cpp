@@ -6,7 +6,7 @@
 
 #include <plait/plait.hpp>
 
-#include "common/opencl.hpp"
+#include "common/device.hpp"
 #include "common/random.hpp"
 #include "kernel.hpp"
 #include "kernel_opencl.hpp"
@@ -34,7 +34,7 @@ Range range_of(plait::Runtime& rt, plait::Place place, std::span<const int> valu
 
 void run(const std::string& choice, std::size_t n, std::size_t parts) {
   plait::Runtime rt;
-  const auto device = example::start_any_device(rt, choice);
+  const auto device = example::start_device(rt, choice);
 
   std::vector<int> values(n);
   for (std::size_t i = 0; i < n; ++i) values[i] = static_cast<int>(example::random_bits(i));
@@ -53,7 +53,7 @@ int main(int argc, char** argv) {
   std::size_t n = 10'000'000;
   std::size_t parts = 64;
   example::Program program("Finds and checks the range of random numbers");
-  example::add_device_option_with_opencl(program, device);
+  example::add_device_option(program, device, {"cuda", "opencl"});
   program.number("-n", n, "Numbers");
   program.number("--parts", parts, "Tasks");
   return program.run(argc, argv, [&] { run(device, n, parts); });

@@ -11,7 +11,7 @@
 #include <plait/mpi.hpp>
 
 #include "common/cluster.hpp"
-#include "common/opencl.hpp"
+#include "common/device.hpp"
 #include "common/random.hpp"
 #include "common/timing.hpp"
 #include "kernel.hpp"
@@ -72,7 +72,7 @@ std::vector<double> smooth_serially(std::vector<double> grid, const Options& opt
 
 void run(const Options& options) {
   plait::mpi::Runtime rt;
-  const auto device = example::start_any_device(rt, options.device);
+  const auto device = example::start_device(rt, options.device);
 
   std::vector<double> grid(options.n * options.n);
   for (std::size_t i = 0; i < grid.size(); ++i) grid[i] = example::random_real(i);
@@ -92,7 +92,7 @@ void run(const Options& options) {
 int main(int argc, char** argv) {
   Options options;
   example::Program program("Smooths a grid with a five-point stencil and checks the result");
-  example::add_device_option_with_opencl(program, options.device);
+  example::add_device_option(program, options.device, {"cuda", "opencl"});
   program.number("-n", options.n, "Rows and columns", 1, 1 << 20);
   program.number("--strip", options.strip, "Columns in each task");
   program.number("--steps", options.steps, "Sweeps over the grid");
