@@ -37,6 +37,12 @@ std::string objection(const Option& option, const std::string& value) {
   return "";
 }
 
+/// CLI11 would read the 010 of `seq -w` as octal.
+std::string as_decimal(std::string number) {
+  while (number.size() > 1 && number.front() == '0') number.erase(0, 1);
+  return number;
+}
+
 void add_to(CLI::App& app, const Command& command, const Option& option) {
   const std::string names = join(option.spellings(), ",");
   const std::string help = wrap(option.explanation(), help_column);
@@ -48,9 +54,10 @@ void add_to(CLI::App& app, const Command& command, const Option& option) {
   CLI::Option* added = option.count
                            ? app.add_option(names, *option.count->value, help)
                            : app.add_option_function<std::string>(names, option.take, help);
-  added->option_text(option.shown_value())->take_last();
+  added->option_text(option.shown_value())->type_name(option.placeholder)->take_last();
   added->check([&](const std::string& value) { return objection(option, value); });
-  if (option.count) added->check(CLI::Range(option.count->least, option.count->most));
+  if (option.count)
+    added->transform(as_decimal)->check(CLI::Range(option.count->least, option.count->most));
   // Where no word can be a file, spaces separate a list too.
   if (option.takes == Takes::list && command.operands.empty())
     added->expected(1, -1)->allow_extra_args()->join(',');

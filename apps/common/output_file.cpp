@@ -13,23 +13,13 @@
 #include <utility>
 #include <variant>
 
+#include "common/descriptor.hpp"
 #include "common/drafts.hpp"
 
 namespace plait::tool {
 namespace {
 
 namespace fs = std::filesystem;
-using Inode = std::pair<dev_t, ino_t>;
-using Status = struct stat;
-
-/// `standard` is the descriptor that "-" stands for.
-std::optional<Status> status_of(const std::string& name, int standard) {
-  Status status{};
-  if ((name == "-" ? fstat(standard, &status) : stat(name.c_str(), &status)) != 0) return {};
-  return status;
-}
-
-Inode inode_of(const Status& status) { return {status.st_dev, status.st_ino}; }
 
 /// Replacing the file behind a standard stream would lose what the shell put there.
 std::optional<int> standard_stream_of(const Status& file) {

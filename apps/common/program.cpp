@@ -9,14 +9,20 @@
 #include <exception>
 #include <iostream>
 #include <new>
+#include <string>
 #include <system_error>
 
 #include "common/progress.hpp"
+#include "common/transfer.hpp"
 
 namespace plait::tool {
 namespace {
 
 const char* tool_name = "plait";
+
+[[noreturn]] void fail_to_write(int error) {
+  throw std::system_error(error, std::generic_category(), "write error");
+}
 
 }  // namespace
 
@@ -35,8 +41,7 @@ int run(const char* name, const std::function<int()>& body) {
   }
   try {
     const int status = body();
-    std::cout.flush();
-    check_standard_output();
+    if (!std::cout.flush()) fail_to_write(errno);
     return status;
   } catch (const std::bad_alloc&) {
     say("out of memory");
@@ -52,18 +57,11 @@ void say(std::string_view message) {
   std::cerr << line;
 }
 
-void check_standard_output() {
-  if (!std::cout) throw std::system_error(errno, std::generic_category(), "write error");
-}
-
-void write_all(int descriptor, std::string_view bytes, const std::string& what) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0)
-      bytes.remove_prefix(static_cast<std::size_t>(written));
-    else if (errno != EINTR)
-      throw std::system_error(errno, std::generic_category(), what);
-  }
+void print(std::string_view bytes) {
+  const Moved moved = transfer(bytes.size(), [&](std::size_t done) {
+    return write(STDOUT_FILENO, &bytes[done], bytes.size() - done);
+  });
+  if (moved.error != 0) fail_to_write(moved.error);
 }
 
 }  // namespace plait::tool

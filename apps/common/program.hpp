@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <string>
 #include <string_view>
 
 namespace plait::tool {
@@ -13,10 +12,7 @@ int run(const char* name, const std::function<int()>& body);
 /// Prints "tool: message" on standard error, clear of any progress bar.
 void say(std::string_view message);
 
-/// Throws if something that went to `std::cout` could not be written.
-void check_standard_output();
-
-/// Writes all of `bytes`, or throws an error that starts with `what`.
-void write_all(int descriptor, std::string_view bytes, const std::string& what = "write error");
+/// Writes to standard output at once and in one piece, past the buffer of `std::cout`, or throws.
+void print(std::string_view bytes);
 
 }  // namespace plait::tool

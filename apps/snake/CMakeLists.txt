@@ -2,8 +2,8 @@ add_subdirectory(fit)
 add_subdirectory(image)
 
 plait_add(LIBRARY plait-snake-command
-  SOURCES command/batch.cpp command/job.cpp command/json.cpp command/plan.cpp command/report.cpp
-          command/request.cpp command/start.cpp
+  SOURCES command/batch.cpp command/job.cpp command/journal.cpp command/json.cpp command/plan.cpp
+          command/report.cpp command/request.cpp command/start.cpp command/start_file.cpp
   LIBRARIES plait-snake-image plait-tool fmt::fmt)
 target_link_libraries(plait-snake-command PRIVATE plait-cli-parser nlohmann_json::nlohmann_json)
 

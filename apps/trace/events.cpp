@@ -172,7 +172,7 @@ std::int64_t read_events(const std::string& path, const std::function<void(const
   Cursor input(file);
   constexpr std::string_view usual = R"({"otherData":{"format":"plait-trace")";
   const bool starts_as_usual = usual.starts_with(input.ahead().substr(0, usual.size()));
-  if (input.has_ended()) throw std::runtime_error(path + ": the file is empty");
+  if (input.has_ended()) throw std::runtime_error(tool::input_name(path) + ": the file is empty");
   Handler handler(take);
   std::string why;
   try {
@@ -198,7 +198,7 @@ std::int64_t read_events(const std::string& path, const std::function<void(const
     why = "the trace is damaged: it has no version";
   else if (!why.empty())
     why = "the trace is damaged at " + where + ": " + why;
-  if (!why.empty()) throw std::runtime_error(path + ": " + why);
+  if (!why.empty()) throw std::runtime_error(tool::input_name(path) + ": " + why);
   return static_cast<std::int64_t>(handler.origin % (std::uint64_t{1} << 62));
 }
 

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <sys/stat.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <memory>
+#include <cstdint>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <vector>
 
+#include "common/descriptor.hpp"
 #include "common/progress.hpp"
 
 namespace plait::trace {
@@ -18,14 +14,12 @@ namespace plait::trace {
 class Input {
  public:
   explicit Input(const std::string& path)
-      : path_(path),
-        file_(path == "-" ? stdin : std::fopen(path.c_str(), "rb")),
-        progress_(path, size()) {}
+      : file_(path), progress_(file_.name(), static_cast<std::uint64_t>(file_.status().st_size)) {}
 
   /// Empty at the end. A zero follows it.
   [[gnu::noinline]] std::string_view next() {
-    const std::size_t count = std::fread(buffer_.data(), 1, buffer_.size() - 1, file_.get());
-    if (std::ferror(file_.get()) != 0) fail();
+    const std::size_t count = has_ended_ ? 0 : file_.read(buffer_.data(), buffer_.size() - 1);
+    has_ended_ = count < buffer_.size() - 1;
     buffer_[count] = 0;
     passed_ += count;
     progress_.advance(count);
@@ -35,23 +29,11 @@ class Input {
   [[nodiscard]] std::size_t passed() const { return passed_; }
 
  private:
-  struct Closer {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  [[nodiscard]] std::uint64_t size() const {
-    struct stat status {};
-    if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail();
-    return static_cast<std::uint64_t>(status.st_size);
-  }
-
-  [[noreturn]] void fail() const { throw std::system_error(errno, std::generic_category(), path_); }
-
-  std::string path_;
-  std::unique_ptr<std::FILE, Closer> file_;
+  tool::Descriptor file_;
   tool::Progress progress_;
   std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 17);
   std::size_t passed_ = 0;
+  bool has_ended_ = false;  ///< A terminal would wait again if it were asked twice.
 };
 
 /// RapidJSON's idea of a stream. It ends in zeros.

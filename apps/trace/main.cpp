@@ -56,6 +56,8 @@ int explain(int argc, char** argv) {
   const cli::Words& files = *operands;
   const auto& [html, dot, top] = arguments;
 
+  if (html == "-" && dot == "-")
+    throw std::runtime_error("only one output can go to standard output");
   std::vector outputs{html, dot};
   std::erase(outputs, "");
   tool::check_outputs(outputs, files);

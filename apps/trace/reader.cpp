@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "common/descriptor.hpp"
 #include "trace/events.hpp"
 #include "trace/links.hpp"
 #include "trace/text.hpp"
@@ -200,7 +201,7 @@ void Reader::read(const std::string& path) {
     if (phase.size() == 1 && phase[0] == 'X') take_slice(event);
     if (phase.size() == 1 && phase[0] == 'M') take_metadata(event);
   });
-  check_whole(path);
+  check_whole(tool::input_name(path));
 
   if (!origin_) origin_ = origin;
   const Time shift = origin - *origin_;

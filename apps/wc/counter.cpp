@@ -51,11 +51,8 @@ Counter::Counter(Alphabet alphabet, Place place) : alphabet_(std::move(alphabet)
 Counter::~Counter() = default;
 
 Runtime& Counter::runtime() {
-  if (runtime_) return *runtime_;
-  // Every task has its place, so there are no timings to keep.
-  runtime_ = std::make_unique<Runtime>(Config{.model_directory = ""});
-  task_buffer_ = runtime_->variable<ReadBuffer>();
-  return *runtime_;
+  if (!runtime_.has_started()) task_buffer_ = runtime_.get().variable<ReadBuffer>();
+  return runtime_.get();
 }
 
 Counts Counter::count(Input& input) {

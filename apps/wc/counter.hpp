@@ -6,6 +6,7 @@
 
 #include <plait/plait.hpp>
 
+#include "common/lazy_runtime.hpp"
 #include "wc/alphabet.hpp"
 #include "wc/input.hpp"
 #include "wc/text.hpp"
@@ -40,7 +41,7 @@ class Counter {
 
   /// Whether `count` shares a regular file of this size among the workers.
   [[nodiscard]] bool splits(U64 size) const {
-    return size >= (runtime_ ? parallel_from : start_from) && needs_text_ &&
+    return size >= (runtime_.has_started() ? parallel_from : start_from) && needs_text_ &&
            alphabet_.suits_kernels();
   }
   [[nodiscard]] bool uses_device() const { return stager_ != nullptr; }
@@ -58,7 +59,7 @@ class Counter {
   Alphabet alphabet_;
   bool needs_text_;  ///< The number of bytes is not enough.
   std::unique_ptr<ReadBuffer> buffer_ = std::make_unique<ReadBuffer>();
-  std::unique_ptr<Runtime> runtime_;
+  tool::LazyRuntime runtime_;
   Data<ReadBuffer> task_buffer_;
   std::unique_ptr<Stager> stager_;
 };

@@ -10,8 +10,6 @@
 
 namespace plait::wc {
 
-static_assert(sizeof(off_t) == 8, "files over 4 GiB need 64-bit offsets");
-
 Input::Input(int descriptor, Listener listener)
     : descriptor_(descriptor), listener_(std::move(listener)) {
   struct stat status {};
@@ -31,18 +29,15 @@ Input::Input(int descriptor, Listener listener)
 Input::Input(int descriptor, U64 size, Listener listener)
     : descriptor_(descriptor), listener_(std::move(listener)), extent_{0, size} {}
 
-template <class Read>
-std::size_t Input::retry(Read read_some) {
-  while (error_ == 0) {
-    if (const ssize_t got = read_some(); got >= 0) return static_cast<std::size_t>(got);
-    if (errno != EINTR) error_ = errno;
-  }
-  return 0;
+std::size_t Input::noted(tool::Moved moved) {
+  if (moved.error != 0) error_ = moved.error;
+  return moved.bytes;
 }
 
 Text Input::read(std::span<U8> buffer) {
   if (has_ended_) return {};
-  const std::size_t got = retry([&] { return ::read(descriptor_, buffer.data(), buffer.size()); });
+  const std::size_t got =
+      error_ != 0 ? 0 : noted(tool::read_between(descriptor_, buffer.data(), 1, buffer.size()));
   position_ += got;
   // A read that stops early, just where the file was said to end, needs no other to confirm it.
   has_ended_ = got == 0 || (got < buffer.size() && position_ == extent_.end);
@@ -83,13 +78,8 @@ bool Input::skip_hole(Extent part) {
 }
 
 Text Input::read_unheard(U64 offset, std::span<U8> buffer) {
-  std::size_t filled = 0;
-  for (std::size_t got = 1; filled < buffer.size() && got != 0; filled += got)
-    got = retry([&] {
-      return pread(descriptor_, buffer.data() + filled, buffer.size() - filled,
-                   static_cast<off_t>(offset + filled));
-    });
-  return buffer.first(filled);
+  if (error_ != 0) return {};
+  return buffer.first(noted(tool::read_at(descriptor_, offset, buffer.data(), buffer.size())));
 }
 
 Text Input::read_at(U64 offset, std::span<U8> buffer) {

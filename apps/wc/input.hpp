@@ -6,6 +6,7 @@
 #include <span>
 #include <system_error>
 
+#include "common/transfer.hpp"
 #include "wc/text.hpp"
 
 namespace plait::wc {
@@ -61,8 +62,7 @@ class Input {
   [[nodiscard]] std::error_code error() const { return {error_.load(), std::generic_category()}; }
 
  private:
-  template <class Read>
-  std::size_t retry(Read read_some);
+  std::size_t noted(tool::Moved moved);
   Text read_unheard(U64 offset, std::span<U8> buffer);
 
   int descriptor_;

@@ -68,11 +68,11 @@ class Described : public ::testing::Test {
 };
 
 TEST_F(Described, OptionsAndOperandsMixAndTheLastValueWins) {
-  EXPECT_THAT(read("[a,b] -qo x -n5 - --output=y --type int64,auto c --device cpu -- -q"),
+  EXPECT_THAT(read("[a,b] -qo x -n010 - --output=y --type int64,auto c --device cpu -- -q"),
               ElementsAre("[a,b]", "-", "c", "-q"));
   EXPECT_TRUE(quiet_);
   EXPECT_EQ(output_, "y");
-  EXPECT_EQ(count_, 5);
+  EXPECT_EQ(count_, 10);
   EXPECT_THAT(types_, ElementsAre("int64", "auto"));
   EXPECT_EQ(device_, "cpu");
 }

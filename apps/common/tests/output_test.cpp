@@ -131,7 +131,7 @@ TEST(ProgressBar, ShowsOnATerminalOnlyAndIsWiped) {
     unseen.advance(1);
     shown.advance(2);
   }
-  write_all(screen, "$");
+  EXPECT_EQ(write(screen, "$", 1), 1);
   dup2(standard_error, STDERR_FILENO);
   std::string seen;
   for (char c = 0; read(terminal, &c, 1) == 1 && c != '$';) seen += c;

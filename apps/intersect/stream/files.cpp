@@ -7,6 +7,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "common/descriptor.hpp"
 #include "common/device.hpp"
 #include "intersect/stream/readers.hpp"
 #include "intersect/stream/sorted_list.hpp"
@@ -27,12 +28,11 @@ void check_request(const Request& request) {
 
 /// Two readers of one pipe would each get a part of it.
 void check_pipes(const std::vector<std::string>& names) {
-  std::set<std::pair<dev_t, ino_t>> pipes;
+  std::set<tool::Inode> pipes;
   for (const auto& name : names) {
-    struct stat status {};
-    const int failed = name == "-" ? fstat(STDIN_FILENO, &status) : stat(name.c_str(), &status);
-    if (failed == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) &&
-        !pipes.emplace(status.st_dev, status.st_ino).second)
+    const auto status = tool::status_of(name, STDIN_FILENO);
+    if (status && (S_ISFIFO(status->st_mode) || S_ISSOCK(status->st_mode)) &&
+        !pipes.insert(tool::inode_of(*status)).second)
       throw std::runtime_error(name + ": a pipe can be only one of the lists");
   }
 }

@@ -11,27 +11,9 @@
 #include "intersect/stream/value.hpp"
 
 namespace plait::intersect {
-namespace {
 
-using FileStatus = struct stat;
-
-FileStatus status_of(const Descriptor& file) {
-  FileStatus status{};
-  if (fstat(file.number(), &status) != 0) file.fail();
-  return status;
-}
-
-/// A copy of standard input keeps clear of the numbers of standard streams that are closed.
-int open_input(const std::string& name) {
-  return name == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
-                     : open(name.c_str(), O_RDONLY | O_CLOEXEC);
-}
-
-}  // namespace
-
-Input::Input(Workers& workers, const std::string& name)
-    : workers_(workers), file_(open_input(name), name == "-" ? "standard input" : name) {
-  const FileStatus status = status_of(file_);
+Input::Input(Workers& workers, const std::string& name) : workers_(workers), file_(name) {
+  const tool::Status status = file_.status();
   // Files in /proc and /sys give no size, or that of a page.
   if (S_ISREG(status.st_mode) && status.st_blocks != 0) {
     end_ = status.st_size;
@@ -61,7 +43,7 @@ void Input::skip(std::size_t bytes) {
 
 void Input::decode(const char* encoding) {
   iconv_t decoder = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(decoder) == -1) file_.fail();
+  if (reinterpret_cast<std::intptr_t>(decoder) == -1) file_.fail(errno);
   decoder_.reset(decoder, iconv_close);
   encoded_ = std::exchange(peeked_, {});
   end_.reset();
@@ -101,7 +83,7 @@ std::optional<Chunk> Input::take(std::size_t bytes, Trim trim) {
     chunk.is_last = *left() <= bytes;
     if (chunk.is_last) {
       chunk.size = *left();
-      if (static_cast<std::uint64_t>(status_of(file_).st_size) != *end_) changed();
+      if (static_cast<std::uint64_t>(file_.status().st_size) != *end_) changed();
     } else if (trim != nullptr) {
       read_exactly(offset_ + bytes - end_size, end.data(), end_size);
       chunk.size -= end_size - trim({end.data(), end_size});

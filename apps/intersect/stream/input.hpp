@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "intersect/stream/descriptor.hpp"
+#include "common/descriptor.hpp"
 #include "intersect/stream/workers.hpp"
 
 namespace plait::intersect {
@@ -52,7 +52,7 @@ class Input {
   [[noreturn]] void changed() const;
 
   Workers& workers_;
-  Descriptor file_;
+  tool::Descriptor file_;
   std::uint64_t offset_ = 0;
   std::optional<std::uint64_t> end_;  ///< Of a file that is read at offsets.
   std::string peeked_;

@@ -15,12 +15,12 @@ std::uint64_t key_of(std::uint64_t item) { return item; }
 std::uint64_t key_of(const PlacedKey& item) { return item.key; }
 
 /// The file has no name, so nothing is left of it however the process ends.
-std::unique_ptr<Descriptor> temporary_file() {
+std::unique_ptr<tool::Descriptor> temporary_file() {
   const char* const chosen = std::getenv("TMPDIR");
   const std::string folder = chosen != nullptr && *chosen != 0 ? chosen : "/tmp";
   const std::string name = "the temporary file for --sort in " + folder + " (set by TMPDIR)";
   std::string path = folder + "/plait-intersect-XXXXXX";
-  auto file = std::make_unique<Descriptor>(mkstemp(path.data()), name);
+  auto file = std::make_unique<tool::Descriptor>(mkstemp(path.data()), name);
   unlink(path.c_str());
   return file;
 }
@@ -59,7 +59,8 @@ Items sorted(Workers& workers, Items items) {
 template <class Item>
 class Sorter<Item>::Merge {
  public:
-  Merge(Workers& workers, const Descriptor& file, std::span<const Run> runs, std::size_t items)
+  Merge(Workers& workers, const tool::Descriptor& file, std::span<const Run> runs,
+        std::size_t items)
       : workers_(workers),
         file_(file),
         window_size_(std::max<std::size_t>(items / runs.size(), 2)),
@@ -118,7 +119,7 @@ class Sorter<Item>::Merge {
   }
 
   Workers& workers_;
-  const Descriptor& file_;
+  const tool::Descriptor& file_;
   std::size_t window_size_;
   Buffer memory_;
   std::vector<Window> windows_;

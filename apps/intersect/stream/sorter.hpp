@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "intersect/stream/descriptor.hpp"
+#include "common/descriptor.hpp"
 #include "intersect/stream/workers.hpp"
 
 namespace plait::intersect {
@@ -63,7 +63,7 @@ class Sorter {
   SortSizes sizes_;
   Items filling_;
   std::size_t room_ = 0;
-  std::unique_ptr<Descriptor> file_;
+  std::unique_ptr<tool::Descriptor> file_;
   std::vector<Run> runs_;
   std::unique_ptr<Merge> merge_;
   Ahead<Items> ahead_;

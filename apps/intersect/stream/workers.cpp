@@ -19,10 +19,4 @@ Buffer Workers::buffer(std::size_t bytes) {
           }};
 }
 
-Runtime& Workers::runtime() {
-  // No task has a choice of places, so timings of earlier runs would be of no use.
-  if (!runtime_) runtime_.emplace(Config{.model_directory = ""});
-  return *runtime_;
-}
-
 }  // namespace plait::intersect

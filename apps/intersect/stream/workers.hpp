@@ -15,6 +15,7 @@
 
 #include <plait/plait.hpp>
 
+#include "common/lazy_runtime.hpp"
 #include "common/progress.hpp"
 
 namespace plait::intersect {
@@ -32,8 +33,7 @@ class Workers {
   /// Buffers are reused, since a fresh page costs more than parsing it. Tasks may call this.
   Buffer buffer(std::size_t bytes);
 
-  /// It starts at the first call, which short inputs never make.
-  Runtime& runtime();
+  Runtime& runtime() { return runtime_.get(); }
 
   std::optional<tool::Progress> progress;
 
@@ -42,7 +42,7 @@ class Workers {
 
   std::mutex mutex_;
   std::array<std::vector<Memory>, 64> unused_;  ///< By the logarithm of their size.
-  std::optional<Runtime> runtime_;
+  tool::LazyRuntime runtime_;
 };
 
 /// Jobs that run as tasks, while the thread that submits them takes their results in order.

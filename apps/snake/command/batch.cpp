@@ -3,23 +3,20 @@
 // the gaps in another's fit.
 #include "snake/command/batch.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <map>
-#include <mutex>
 #include <optional>
 #include <thread>
 
 #include <plait/cuda.hpp>
 
-#include "common/output_file.hpp"
+#include "common/device.hpp"
 #include "common/program.hpp"
 #include "common/progress.hpp"
 #include "snake/command/job.hpp"
-#include "snake/command/json.hpp"
+#include "snake/command/journal.hpp"
+#include "snake/command/start.hpp"
 #include "snake/image/first_failure.hpp"
 
 namespace plait::snake {
@@ -28,70 +25,10 @@ namespace {
 constexpr std::uint64_t pixels_per_worker = 16 << 20;
 constexpr std::uint64_t steps_per_image = 1000;
 
-/// Prints what became of the images in the order of the command line.
-class Journal {
- public:
-  explicit Journal(const Plan& plan) : summaries_(!plan.uses_standard_output) {
-    if (!plan.shared_json.empty()) json_.emplace(plan.shared_json);
-  }
-
-  void add(std::size_t index, const Report& report) {
-    enter(index, {summaries_ ? summary(report) : "", "", json_ ? as_json(report) : ""});
-  }
-
-  void add_failure(std::size_t index, const std::string& image, const std::string& message) {
-    enter(index, {"", printable((image == "-" ? "standard input" : image) + ": " + message),
-                  error_as_json(image, message)});
-  }
-
-  /// Returns the number of failures.
-  std::size_t close() {
-    if (json_) json_->commit();
-    return failures_;
-  }
-
- private:
-  struct Entry {
-    std::string summary;
-    std::string error;
-    std::string json;
-  };
-
-  void enter(std::size_t index, Entry entry) {
-    const std::lock_guard lock(mutex_);
-    early_.emplace(index, std::move(entry));
-    while (auto due = early_.extract(printed_)) {
-      ++printed_;
-      print(due.mapped());
-    }
-  }
-
-  void print(const Entry& entry) {
-    if (!entry.error.empty()) {
-      ++failures_;
-      tool::say(entry.error);
-    }
-    const auto hidden = tool::Progress::hide();
-    tool::write_all(STDOUT_FILENO, entry.summary);
-    if (!json_) return;
-    json_->write(entry.json);
-    std::fflush(json_->stream());  // For a reader of a pipe. `commit` reports a failure.
-  }
-
-  bool summaries_;
-  std::optional<tool::OutputFile> json_;
-  std::mutex mutex_;
-  std::map<std::size_t, Entry> early_;
-  std::size_t printed_ = 0;
-  std::size_t failures_ = 0;
-};
-
 std::shared_future<void> start_device(Runtime& runtime, Device device) {
   if (device != Device::cuda) return std::async(std::launch::deferred, [] {});
-  return std::async(std::launch::async, [&runtime] {
-    if (runtime.start(cuda::backend()) == 0)
-      throw std::runtime_error("there is no CUDA device; plait-info says why");
-  });
+  return std::async(std::launch::async,
+                    [&runtime] { tool::start_device(runtime, cuda::backend()); });
 }
 
 void do_job(Workshop& workshop, const Job& job, std::size_t index, Journal& journal,

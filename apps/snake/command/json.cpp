@@ -4,11 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cerrno>
 #include <cmath>
-#include <fstream>
-#include <stdexcept>
-#include <system_error>
 
 #include "snake/command/start.hpp"
 
@@ -57,56 +53,6 @@ std::string feature_of(const Object& object) {
                      json_list(object.holes, closed_ring));
 }
 
-/// Null if there is none.
-const Json& member(const Json& object, const char* key) {
-  static const Json null;
-  const auto found = object.find(key);
-  return found == object.end() ? null : *found;
-}
-
-Ring outline_of(const Json& polygon) {
-  if (!polygon.is_array() || polygon.empty() || !polygon[0].is_array())
-    throw std::runtime_error("the coordinates of a Polygon are a list of rings");
-  Ring ring;
-  for (const Json& at : polygon[0]) {
-    if (!at.is_array() || at.size() < 2 || !at[0].is_number() || !at[1].is_number())
-      throw std::runtime_error("a position is a list of two numbers");
-    ring.push_back({at[0].get<double>(), at[1].get<double>()});
-  }
-  return without_repeats(std::move(ring));
-}
-
-double enclosed_by(const Ring& ring) {
-  double twice = 0;
-  for (std::size_t i = 0, j = ring.size() - 1; i < ring.size(); j = i++)
-    twice += ring[j].x * ring[i].y - ring[i].x * ring[j].y;
-  return std::abs(twice) / 2;
-}
-
-Ring largest_outline(const Json& document) {
-  Ring largest;
-  const auto consider = [&](const Json& polygon) {
-    Ring ring = outline_of(polygon);
-    if (largest.empty() || enclosed_by(ring) > enclosed_by(largest)) largest = std::move(ring);
-  };
-  for (std::vector<const Json*> open{&document}; !open.empty();) {
-    const Json& node = *open.back();
-    open.pop_back();
-    if (node.is_array()) {
-      for (auto item = node.rbegin(); item != node.rend(); ++item) open.push_back(&*item);
-    } else if (member(node, "type") == "Polygon") {
-      consider(member(node, "coordinates"));
-    } else if (member(node, "type") == "MultiPolygon") {
-      for (const Json& polygon : member(node, "coordinates")) consider(polygon);
-    } else if (node.is_object()) {
-      for (const char* key : {"features", "geometry", "geometries"})
-        open.push_back(&member(node, key));
-    }
-  }
-  if (largest.empty()) throw std::runtime_error("it has no GeoJSON Polygon");
-  return largest;
-}
-
 }  // namespace
 
 std::string as_json(const Report& report) {
@@ -135,26 +81,6 @@ std::string error_as_json(const std::string& image, const std::string& message) 
 std::string as_geojson(const Result& result) {
   return fmt::format("{{\"type\":\"FeatureCollection\",\"features\":[{}]}}\n",
                      json_list(result.objects, feature_of));
-}
-
-Ring read_start(const std::string& path) {
-  const auto failure = [&](std::string_view why) {
-    return std::runtime_error(fmt::format("--init {}: {}", path, why));
-  };
-  std::ifstream file(path, std::ios::binary);
-  if (!file)
-    throw failure("it is no list of numbers, and as a file: " +
-                  std::generic_category().message(errno));
-  try {
-    return largest_outline(Json::parse(file, nullptr, true, true));
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();  // It starts with the library's number for it.
-    throw failure(fmt::format("it is not GeoJSON:{}", what.substr(what.find(']') + 1, 200)));
-  } catch (const std::ios::failure& error) {
-    throw failure(error.code().message());
-  } catch (const std::runtime_error& error) {
-    throw failure(error.what());
-  }
 }
 
 }  // namespace plait::snake

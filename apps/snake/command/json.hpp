@@ -1,4 +1,4 @@
-// The JSON that the command reads and writes. Each document is one line.
+// The JSON that the command writes. Each document is one line.
 #pragma once
 
 #include <string>
@@ -12,8 +12,5 @@ std::string error_as_json(const std::string& image, const std::string& message);
 
 /// A FeatureCollection with one Polygon for each object, in pixel coordinates.
 std::string as_geojson(const Result& result);
-
-/// The outline of the largest polygon in a GeoJSON file.
-Ring read_start(const std::string& path);
 
 }  // namespace plait::snake

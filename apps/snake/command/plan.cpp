@@ -1,7 +1,6 @@
 #include "snake/command/plan.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "common/descriptor.hpp"
 #include "common/output_file.hpp"
 #include "snake/image/decoder.hpp"
 
@@ -65,10 +65,9 @@ std::string expand(std::string_view pattern, const fs::path& image) {
 bool is_pattern(const std::string& name) { return expand(name, "") != name; }
 
 bool is_standard_output(const std::string& name) {
-  struct stat file {};
-  struct stat stream {};
-  return name == "-" || (stat(name.c_str(), &file) == 0 && fstat(STDOUT_FILENO, &stream) == 0 &&
-                         file.st_dev == stream.st_dev && file.st_ino == stream.st_ino);
+  const auto file = tool::status_of(name, STDOUT_FILENO);
+  const auto stream = tool::status_of("-", STDOUT_FILENO);
+  return name == "-" || (file && stream && tool::inode_of(*file) == tool::inode_of(*stream));
 }
 
 /// Turns a folder into a pattern, and refuses a name that promises another format.

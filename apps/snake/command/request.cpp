@@ -1,6 +1,7 @@
 #include "snake/command/request.hpp"
 
 #include <charconv>
+#include <cstdint>
 #include <stdexcept>
 #include <utility>
 
@@ -19,6 +20,7 @@ constexpr Model all_models[] = {Model::gaussian, Model::shared_variance, Model::
 struct Given {
   std::string init;
   std::string model = "auto";
+  std::size_t page = 1;
   std::string device;
 };
 
@@ -28,7 +30,6 @@ cli::Option json_option(std::string& into) {
   return option;
 }
 
-/// In decimal: CLI11 would take the 010 of `seq -w` for 8.
 template <class Number>
 Number number_in(const std::string& text, const std::string& expected, bool positive = true) {
   Number value = 0;
@@ -37,13 +38,6 @@ Number number_in(const std::string& text, const std::string& expected, bool posi
   if (stop != end || error != std::errc() || (positive && value == 0))
     throw std::invalid_argument(expected + ", not \"" + text + '"');
   return value;
-}
-
-cli::Option page_option(unsigned& into) {
-  return {"--page", cli::Takes::text, "N", "The page of a TIFF file (default: 1)",
-          [&](const std::string& text) {
-            into = number_in<unsigned>(text, "--page takes a number from 1") - 1;
-          }};
 }
 
 cli::Option objects_option(Options& into) {
@@ -92,7 +86,8 @@ cli::Command describe_command(Request& into, Given& given) {
                   json_option(outputs.json), objects_option(into.options),
                   cli::flag("--invert", into.options.invert, "Swap objects and background"),
                   ignore_option(into.ignore), init_option(given.init), model_option(given.model),
-                  page_option(into.page), tool::device_option(given.device, {"cuda"})},
+                  cli::number("--page", given.page, "The page of a TIFF file", 1, INT32_MAX),
+                  tool::device_option(given.device, {"cuda"})},
       .notes =
           {"IMAGE is a PNG, TIFF, JPEG, PGM or PPM file of up to 1,000 megapixels; - is "
            "standard input. The FILE - is standard output. Coordinates are pixels from the top "
@@ -123,6 +118,7 @@ std::optional<Request> parse_request(int argc, char** argv) {
   if (images->empty()) throw std::runtime_error("name an image; --help shows how");
 
   request.images = *images;
+  request.page = static_cast<unsigned>(given.page - 1);
   Options& options = request.options;
   for (const Model each : all_models)
     if (given.model == name(each)) options.model = each;

@@ -33,9 +33,10 @@ std::optional<Ring> parse_start(std::string_view text) {
   const auto numbers = numbers_in(text);
   if (!numbers) return {};
   if (numbers->size() < 4 || numbers->size() % 2 != 0)
-    throw std::runtime_error(fmt::format(
-        "--init takes X0,Y0,X1,Y1 for a box, or three or more pairs X,Y, but got {} numbers",
-        numbers->size()));
+    throw std::runtime_error(
+        fmt::format("--init takes LEFT,TOP,RIGHT,BOTTOM for a box, or three or more pairs X,Y, but "
+                    "got {} numbers",
+                    numbers->size()));
   Ring ring;
   for (std::size_t i = 0; i < numbers->size(); i += 2)
     ring.push_back({(*numbers)[i], (*numbers)[i + 1]});

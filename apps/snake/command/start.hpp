@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "snake/fit/snake.hpp"
@@ -25,5 +26,8 @@ struct Bounds {
   Vertex most;
 };
 Bounds bounds_of(const Ring& ring);
+
+/// The outline of the largest polygon in a GeoJSON file.
+Ring read_start(const std::string& path);
 
 }  // namespace plait::snake

@@ -1,13 +1,10 @@
 #include "snake/image/read.hpp"
 
-#include <sys/stat.h>
-
-#include <cerrno>
-#include <cstdio>
 #include <system_error>
 
 #include <plait/range.hpp>
 
+#include "common/descriptor.hpp"
 #include "snake/image/first_failure.hpp"
 
 namespace plait::snake {
@@ -15,33 +12,27 @@ namespace {
 
 constexpr std::size_t longest_pipe = std::size_t{4} << 30;
 
-[[noreturn]] void throw_errno() { throw BadImage(std::generic_category().message(errno)); }
-
-std::vector<std::uint8_t> read_to_end(std::FILE* stream) {
+std::vector<std::uint8_t> read_to_end(const tool::Descriptor& stream) {
   std::vector<std::uint8_t> bytes;
   const auto append = [&](std::size_t count) {
     const std::size_t size = bytes.size();
     bytes.resize(size + count);
-    bytes.resize(size + std::fread(bytes.data() + size, 1, count, stream));
-    if (std::ferror(stream) != 0) throw_errno();
+    bytes.resize(size + stream.read(bytes.data() + size, count));
+    return bytes.size() == size + count;
   };
-  append(signature_bytes);
-  while (has_signature(bytes) && std::feof(stream) == 0) {
+  for (bool goes_on = append(signature_bytes); goes_on && has_signature(bytes);) {
     if (bytes.size() > longest_pipe) throw BadImage("over 4 GiB cannot be read from a pipe");
-    append(64 << 10);
+    goes_on = append(64 << 10);
   }
   return bytes;
 }
 
-Source open_source(const std::string& path, std::vector<std::uint8_t>& piped) {
-  if (path == "-") return Source(piped = read_to_end(stdin));
-  struct Closer {
-    void operator()(std::FILE* stream) const { std::fclose(stream); }
-  };
-  const std::unique_ptr<std::FILE, Closer> stream(std::fopen(path.c_str(), "rbe"));
-  struct stat status {};
-  if (!stream || fstat(fileno(stream.get()), &status) != 0) throw_errno();
-  return S_ISREG(status.st_mode) ? Source(File(path)) : Source(piped = read_to_end(stream.get()));
+Source open_source(const std::string& path, std::vector<std::uint8_t>& piped) try {
+  const tool::Descriptor file(path);
+  return path != "-" && S_ISREG(file.status().st_mode) ? Source(File(path))
+                                                       : Source(piped = read_to_end(file));
+} catch (const std::system_error& error) {
+  throw BadImage(error.code().message());
 }
 
 }  // namespace

@@ -65,6 +65,10 @@ TEST_F(Command, RefusesForeignFiles) {
               HasSubstr("needs a newer plait-trace"));
   EXPECT_EQ(box.run("plait-trace none.json").err,
             "plait-trace: none.json: No such file or directory\n");
+  EXPECT_EQ(box.run("plait-trace -").err, "plait-trace: standard input: the file is empty\n");
+  EXPECT_EQ(box.run("plait-trace - - <'" SAMPLES "/version1.json'").err,
+            "plait-trace: standard input: the file is empty\n");
+  EXPECT_THAT(box.run("plait-trace --html - --dot - a").err, HasSubstr("only one output"));
   EXPECT_EQ(box.run("plait-trace .").err, "plait-trace: .: Is a directory\n");
   EXPECT_THAT(box.run("plait-trace").err, HasSubstr("PLAIT_TRACE=FILE"));
 }

@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <optional>
 
+#include "common/descriptor.hpp"
+
 namespace plait::wc {
 namespace {
 
@@ -15,7 +17,7 @@ std::array<std::optional<struct stat>, 3> standard_streams;
 
 bool is_standard_stream(const struct stat& file) {
   return std::ranges::any_of(standard_streams, [&](const auto& stream) {
-    return stream && stream->st_dev == file.st_dev && stream->st_ino == file.st_ino;
+    return stream && tool::inode_of(*stream) == tool::inode_of(file);
   });
 }
 

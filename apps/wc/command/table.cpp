@@ -32,7 +32,7 @@ void write_rows(std::string_view rows) {
   // Only on a terminal can rows meet the bar. A full pipe must not hold up those who move it.
   static const bool on_terminal = isatty(STDOUT_FILENO) == 1;
   const auto hidden = on_terminal ? tool::Progress::hide() : std::unique_lock<std::mutex>();
-  tool::write_all(STDOUT_FILENO, rows);
+  tool::print(rows);
 }
 
 }  // namespace
