@@ -26,9 +26,13 @@ class Alphabet {
 
   /// The columns, at most 2, of a code point in UTF-8 or else of a byte. Needs `rules().widths`.
   [[nodiscard]] unsigned width(U32 code) const {
-    const unsigned known =
-        std::atomic_ref(known_widths_.get()[code]).load(std::memory_order_relaxed);
+    const unsigned known = known_width(code);
     return known != 0 ? known - 1 : learn_width(code);
+  }
+
+  /// One more than `width` if that has been called for the code, else 0.
+  [[nodiscard]] U8 known_width(U32 code) const {
+    return std::atomic_ref(known_widths_.get()[code]).load(std::memory_order_relaxed);
   }
 
   /// `width` of every code, for a device. Never empty.

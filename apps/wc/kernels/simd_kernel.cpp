@@ -2,6 +2,7 @@
 #include "wc/kernels/simd_kernel.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 

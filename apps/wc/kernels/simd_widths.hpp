@@ -2,6 +2,30 @@
 // a loop for each tab, but few lines can set a record. So a bound that takes only population
 // counts picks the lines to measure.
 
+/// Marks the columns of the characters of two and three bytes whose widths are known, and returns
+/// the rest of the `ends`. Vectors decode at every position, which leaves each character a load.
+HWY_INLINE Marks look_up_basic_plane(const U8* step, Marks ends, const Alphabet& alphabet,
+                                     Marks& odd, Marks& second) {
+  alignas(64) std::array<U8, 2 * step_bytes> codes;
+  for (std::size_t i = 0; i < step_bytes; i += hn::Lanes(Tag())) {
+    const Bytes back = load(step + i - 1);
+    const Bytes top = hn::IfThenElseZero(continuation(back), hn::ShiftLeft<4>(load(step + i - 2)));
+    hn::StoreInterleaved2(
+        hn::Or(hn::And(load(step + i), hn::Set(Tag(), 0x3F)), hn::ShiftLeft<6>(back)),
+        hn::Or(low_nibbles(hn::ShiftRight<2>(back)), top), Tag(), &codes[2 * i]);
+  }
+  alignas(64) std::array<U8, step_bytes> known{};
+  for (Marks rest = ends & ~mark<among<0xF0, 0xF4>>(step - 3); rest != 0; rest &= rest - 1) {
+    const auto at = static_cast<std::size_t>(std::countr_zero(rest));
+    std::uint16_t code = 0;
+    std::memcpy(&code, &codes[2 * at], sizeof(code));
+    known[at] = alphabet.known_width(code);
+  }
+  odd |= mark<among<2>>(known.data());
+  second |= mark<among<3>>(known.data());
+  return ends & mark<among<0>>(known.data());
+}
+
 /// Adds whole steps to the widths.
 inline HWY_NOINLINE LineWidths measure(const U8* step, const U8* end, const Alphabet& alphabet,
                                        LineWidths widths) {
@@ -10,7 +34,8 @@ inline HWY_NOINLINE LineWidths measure(const U8* step, const U8* end, const Alph
     Marks odd = mark<ascii_printable>(step);
     Marks second = 0;
     Marks ends = encoding == plain_ascii ? 0 : mark<among<0x80, 0xFF>>(step);
-    if (ends != 0 && encoding == utf8) ends = multibyte_ends(step);
+    if (ends != 0 && encoding == utf8)
+      ends = look_up_basic_plane(step, multibyte_ends(step), alphabet, odd, second);
     for (; ends != 0; ends &= ends - 1) {
       const int at = std::countr_zero(ends);
       U32 bytes = 0;
