@@ -1,6 +1,8 @@
 #include "intersect/kernels/arrays.hpp"
 
-#include <cstring>
+#include <atomic>
+#include <memory>
+#include <thread>
 #include <type_traits>
 
 #include "intersect/kernels/device.hpp"
@@ -23,33 +25,76 @@ auto cut_between_values(std::span<const Key> a, std::span<const Key> b, std::siz
   if (cut.a == a.size() && cut.b == b.size()) return cut;
   const Key next =
       cut.b == b.size() || (cut.a < a.size() && a[cut.a] < b[cut.b]) ? a[cut.a] : b[cut.b];
-  return decltype(cut){count_less(a, next), count_less(b, next)};
+  if (cut.a != 0 && a[cut.a - 1] == next) cut.a = count_less(a, next);
+  if (cut.b != 0 && b[cut.b - 1] == next) cut.b = count_less(b, next);
+  return cut;
 }
 
-/// Where a part's results are. Its place is what all parts before it could need.
-struct PartResult {
-  std::size_t offset;
-  std::size_t count;
+/// What the workers of one intersection tell each other, in words that start as zeros.
+///
+/// They take the parts in order. A part's results go after those of all parts before it, which have
+/// ended or are running, so waiting for their counts cannot deadlock. Publishing a count releases
+/// whatever its worker has stored past its results, which later parts overwrite.
+class Ledger {
+ public:
+  explicit Ledger(std::span<std::uint64_t> words) : words_(words) {}
+
+  [[nodiscard]] std::size_t parts() const { return words_.size() - 1; }
+  std::size_t take_part() {
+    return std::atomic_ref(words_.back()).fetch_add(1, std::memory_order_relaxed);
+  }
+  void publish(std::size_t part, std::size_t count) {
+    std::atomic_ref(words_[part]).store(count + 1, std::memory_order_release);
+  }
+
+  /// Whether the counts of all parts before this one are in `sum`.
+  bool has_summed(std::size_t part) {
+    for (; summed_ < part; ++summed_) {
+      const auto word = std::atomic_ref(words_[summed_]).load(std::memory_order_acquire);
+      if (word == 0) return false;
+      sum_ += word - 1;
+    }
+    return true;
+  }
+  std::size_t count_before(std::size_t part) {
+    while (!has_summed(part)) std::this_thread::yield();
+    return sum_;
+  }
+
+ private:
+  std::span<std::uint64_t> words_;
+  std::size_t summed_ = 0;
+  std::size_t sum_ = 0;
 };
 
-template <class Key, class Out>
-void intersect_part(std::size_t part, Mode mode, std::span<const Key> a, std::span<const Key> b,
-                    std::span<Out> out, std::span<PartResult> results) {
-  const std::size_t length = (a.size() + b.size()) / results.size() + 1;
-  const auto from = cut_between_values(a, b, part * length);
-  const auto to = cut_between_values(a, b, (part + 1) * length);
-  const std::size_t offset = result_size(mode, from.a, from.b);
-  results[part] = {offset, intersect(mode, a.subspan(from.a, to.a - from.a),
-                                     b.subspan(from.b, to.b - from.b), out.data() + offset)};
-}
+/// Elements of both lists in a part. Its results should fit a core's cache.
+constexpr std::size_t least_part = 1 << 16;
+constexpr std::size_t most_part = 1 << 18;
 
-template <class Out>
-void close_gaps(std::span<const PartResult> results, std::span<Out> out, std::uint64_t& count) {
-  count = 0;
-  for (const PartResult& part : results) {
-    if (sizeof(Out) > 1 && part.count != 0)
-      std::memmove(&out[count], &out[part.offset], part.count * sizeof(Out));
-    count += part.count;
+/// One worker's share. Results whose place is not known yet wait in its cache, so that the lists
+/// and the results cross the memory bus only once.
+template <class Key, class Out>
+void intersect_parts(std::size_t /*worker*/, Mode mode, std::span<const Key> a,
+                     std::span<const Key> b, std::span<Out> out, std::span<std::uint64_t> words,
+                     std::uint64_t& total) {
+  Ledger ledger(words);
+  const std::size_t length = (a.size() + b.size()) / ledger.parts() + 1;
+  const auto waiting = std::make_unique_for_overwrite<Out[]>(length);
+  for (std::size_t part = 0; (part = ledger.take_part()) < ledger.parts();) {
+    const auto from = cut_between_values(a, b, part * length);
+    const auto to = cut_between_values(a, b, (part + 1) * length);
+    const auto x = a.subspan(from.a, to.a - from.a);
+    const auto y = b.subspan(from.b, to.b - from.b);
+    // Only the copies of one value can make a part too long for the buffer.
+    const bool waits = mode != Mode::mask && !ledger.has_summed(part) &&
+                       result_size(mode, x.size(), y.size()) <= length;
+    const auto place = [&] {
+      return out.data() + (mode == Mode::mask ? from.b : ledger.count_before(part));
+    };
+    const std::size_t count = intersect(mode, x, y, waits ? waiting.get() : place());
+    ledger.publish(part, count);
+    if (waits) std::copy_n(waiting.get(), count, place());
+    if (part + 1 == ledger.parts()) total = ledger.count_before(part + 1);
   }
 }
 
@@ -92,12 +137,15 @@ void submit_intersection(Runtime& runtime, Place place, Mode mode, const Vector<
     throw Error("the vector for the intersection is too short");
   const std::size_t elements = a.size() + b.size();
   if (place.backend == nullptr) {
-    const std::size_t parts = std::min<std::size_t>(elements >> 16, 8 * runtime.cpu_workers()) + 1;
-    const auto results = runtime.vector<PartResult>(parts);
-    runtime.submit(Kernel("intersect", intersect_part<Key, Out>), range(parts), mode, a.read(),
-                   b.read(), out.write(), results.write());
-    runtime.submit(Kernel("close gaps", close_gaps<Out>), results.read(), out.update(),
-                   count.write());
+    const std::size_t workers = runtime.cpu_workers();
+    const std::size_t parts =
+        elements / std::clamp(elements / (8 * workers), least_part, most_part) + 1;
+    const auto ledger = runtime.vector<std::uint64_t>(parts + 1);
+    runtime.submit(
+        Kernel("clear", [](std::span<std::uint64_t> words) { std::ranges::fill(words, 0); }),
+        ledger.write());
+    runtime.submit(Kernel("intersect", intersect_parts<Key, Out>), range(std::min(parts, workers)),
+                   mode, a.read(), b.read(), out.write(), ledger.update(), count.write());
     return;
   }
 #if PLAIT_HAS_CUDA || PLAIT_HAS_OPENCL

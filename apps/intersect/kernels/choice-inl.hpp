@@ -41,16 +41,29 @@ HWY_NOINLINE void take_most(Walk<Key>& w) {
   }
 }
 
+/// So few keys are found sooner than a batch is set up.
+inline constexpr std::ptrdiff_t lone_keys = 4;
+
+/// It takes a copy, and is out of line, so that the shortest lists keep their walk in registers.
+template <class Key, Mode mode>
+HWY_NOINLINE std::size_t take_all(Walk<Key> w) {
+  if (w.b_end - w.b <= lone_keys) {
+    take_rest<Key, mode, Searched::a>(w);
+  } else if (w.a_end - w.a <= lone_keys && mode != Mode::mask) {
+    take_rest<Key, mode, Searched::b>(w);
+  } else {
+    take_most<Key, mode>(w);
+    take_rest<Key, mode>(w);
+  }
+  return w.count;
+}
+
 template <class Key, Mode mode>
 std::size_t intersect_in_mode(std::span<const Key> a, std::span<const Key> b, void* out) {
   if (mode == Mode::mask) std::fill_n(static_cast<std::uint8_t*>(out), b.size(), 0);
   Walk<Key> w{a.data(), a.data() + a.size(),         b.data(), b.data() + b.size(), mode,
               out,      std::min(a.size(), b.size())};
-  if (a.size() + b.size() >= 2 * few_keys) {
-    Walk<Key> copy = w;  // Short lists keep `w` in registers.
-    take_most<Key, mode>(copy);
-    w = copy;
-  }
+  if (a.size() + b.size() >= 2 * few_keys) return take_all<Key, mode>(w);
   take_rest<Key, mode>(w);
   return w.count;
 }

@@ -99,11 +99,17 @@ HWY_NOINLINE bool take_runs(Walk<Key>& walk) {
   return gain > 0;
 }
 
-/// Merges without vectors until a list ends.
-template <class Key, Mode mode>
+/// Which list is searched for the keys of the other.
+enum class Searched { neither, a, b };
+
+/// Merges without vectors until a list ends. Each search covers all that was left of its list at
+/// the start, so it need not wait for the one before, and takes the same branches.
+template <class Key, Mode mode, Searched searched = Searched::neither>
 HWY_INLINE void take_rest(Walk<Key>& w) {
   auto [a, b, count] = std::tuple(w.a, w.b, w.count);
   while (a != w.a_end && b != w.b_end) {
+    if (searched == Searched::a) a = std::max(a, gallop(w.a, w.a_end - 1, *b, w.a_end - w.a));
+    if (searched == Searched::b) b = std::max(b, gallop(w.b, w.b_end - 1, *a, w.b_end - w.b));
     const Key x = *a;
     const Key y = *b;
     const bool hit = (x == y) & (mode != Mode::unique || b == w.b || b[-1] != y);
