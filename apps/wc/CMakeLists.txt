@@ -11,7 +11,7 @@ target_include_directories(plait-wc-lib PUBLIC ${PROJECT_SOURCE_DIR}/apps
 
 # The OpenCL program as one string literal.
 file(READ kernels/opencl_kernel.cl source)
-foreach(header grid.h tally.h planes.h rules.h device.h)
+foreach(header grid.h tally.h planes.h rules.h run.h device.h)
   file(READ kernels/${header} text)
   string(REPLACE "#include \"${header}\"" "${text}" source "${source}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${header})

@@ -16,6 +16,9 @@ constexpr Bits is(Bytes byte, U8 value) { return byte == value ? 1 : 0; }
 constexpr Bits within(Bytes byte, U8 low, U8 high) { return byte >= low && byte <= high ? 1 : 0; }
 constexpr U32 ones(Marks marks) { return std::popcount(marks); }
 
+using StepWidths = LineWidths;
+using Column = U64;
+
 #define WC_RULE constexpr
 #include "wc/kernels/rules.h"
 #undef WC_RULE

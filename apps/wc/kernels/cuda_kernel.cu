@@ -15,12 +15,20 @@ WC_RULE U32 ones(U32 marks) { return __popc(marks); }
 WC_RULE U32 pick_bytes(U32 a, U32 b, U32 digits) { return __byte_perm(a, b, digits); }
 WC_RULE U32 thread_in_group() { return threadIdx.x; }
 WC_RULE void wait_for_group() { __syncthreads(); }
+WC_RULE void raise_to(U32* shared, U32 least) { atomicMax(shared, least); }
+WC_RULE U32 count_up(U32* shared) { return atomicAdd(shared, 1); }
 
 /// The compiler would spend two or three instructions on a constant mask.
 WC_RULE U32 choose(U32 mask, U32 a, U32 b) {
   U32 chosen;
   asm("lop3.b32 %0, %1, %2, %3, 0xE4;" : "=r"(chosen) : "r"(a), "r"(b), "r"(mask));
   return chosen;
+}
+
+/// Left alone, the compiler makes long chains that share little, with a fifth more instructions.
+WC_RULE U32 as_it_is(U32 bits) {
+  asm("" : "+r"(bits));
+  return bits;
 }
 
 #include "wc/kernels/planes.h"
@@ -39,16 +47,20 @@ WC_RULE Bytes load_aligned(const U8* step) {
   return bytes;
 }
 
+// clang-format off
+#include "wc/kernels/run.h"
 #include "wc/kernels/device.h"
+// clang-format on
 
-/// Without widths the kernel needs far fewer registers.
+/// Without widths the kernel needs far fewer registers. With them, only the seldom look-ups would
+/// use more than six groups leave each other.
 template <bool Widths>
-__global__ void __launch_bounds__(group_threads)
+__global__ void __launch_bounds__(group_threads, 6)
     tally_text(const U8* buffer, Share share, Rules rules, const U8* widths, const Tally* so_far,
                Tally* parts) {
-  __shared__ Tally shared[group_threads];
+  __shared__ Group group;
   rules.widths = Widths;
-  tally_group(blockIdx.x, buffer, share, rules, widths, so_far, parts, shared);
+  tally_group(blockIdx.x, buffer, share, rules, widths, so_far, parts, &group);
 }
 
 __global__ void __launch_bounds__(group_threads)

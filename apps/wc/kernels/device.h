@@ -1,173 +1,123 @@
 // The kernels for CUDA and OpenCL. Each thread tallies a run of the text, each group joins its
 // threads' tallies in order, and a second kernel joins those of the groups.
 //
-// Needs WC_GLOBAL and WC_LOCAL for pointers, WC_NOTHING to clear a struct, `load_aligned`,
-// `thread_in_group` and `wait_for_group`.
+// Needs WC_LOCAL for pointers, `thread_in_group`, `wait_for_group`, and the atomic `raise_to` and
+// `count_up`.
 
-struct Source {
-  WC_GLOBAL const U8* buffer;
-  U64 begin;
-  U64 end;
-  U64 before;  ///< The window of the text so far.
+/// The memory that a group shares.
+struct Group {
+  struct Tally tallies[group_threads];
+  // For `measure_suspects`.
+  U32 suspects[group_threads];
+  U32 suspect_count[2];  ///< In each round.
+  U32 favourite;  ///< The highest bound within a run, times `group_threads`, plus its thread.
+  U32 record;     ///< The longest line that has been measured.
 };
 
-/// No byte outside the text is read. `at` may have wrapped below 0.
-WC_RULE U32 byte_at(struct Source text, U64 at) {
-  if (at - text.begin < text.end - text.begin) return text.buffer[at];
-  const U64 back = text.begin - 1 - at;
-  return back < 8 ? (U32)(text.before >> 8 * back) & 0xFF : 0;
-}
-
-WC_RULE bool is_inside(struct Source text, U64 at) {
-  return at >= text.begin && at < text.end && text.end - at >= step_bytes;
-}
-
-WC_RULE Bytes load_step(struct Source text, U64 at) {
-  if (is_inside(text, at)) return load_aligned(text.buffer + at);
-  Bytes bytes = WC_NOTHING;
-  WC_NO_UNROLL
-  for (int i = 0; i < step_bytes; ++i) {
-    WC_UNROLL
-    for (int k = 0; k < 7; ++k) bytes.word[k] = bytes.word[k] >> 8 | bytes.word[k + 1] << 24;
-    bytes.word[7] = bytes.word[7] >> 8 | byte_at(text, at + i) << 24;
-  }
-  return bytes;
-}
-
-/// The positions of a step that come before `limit`.
-WC_RULE Marks short_of(U64 limit, U64 at) {
-  if (limit <= at) return 0;
-  return limit - at >= step_bytes ? ~0U : (1U << (limit - at)) - 1;
-}
-
-WC_RULE Bytes look_back(Bytes now, Bytes earlier, U32 by) {
-  WC_UNROLL
-  for (int k = 0; k < 8; ++k) now.word[k] = delayed(now.word[k], earlier.word[k], by);
-  return now;
-}
-
-struct Columns {
-  Marks first;
-  Marks second;
-};
-
-/// Adds the widths of the characters that end at `ends`. `last` is the word before the step.
-WC_RULE struct Columns look_up(struct Columns columns, Marks ends, Bytes raw, U32 last,
-                               bool is_utf8, WC_GLOBAL const U8* widths) {
-  U32 bytes = (last << 8 & 0xFF0000) | (last >> 8 & 0xFF00) | last >> 24;
-  WC_UNROLL
-  for (int i = 0; i < step_bytes; ++i) {
-    bytes = bytes << 8 | (raw.word[i / 4] >> 8 * (i % 4) & 0xFF);
-    const U32 width = (ends >> i & 1) ? widths[is_utf8 ? code_point(bytes) : bytes & 0xFF] : 0;
-    columns.first |= (width + 1) >> 1 << i;
-    columns.second |= width >> 1 << i;
-  }
-  return columns;
-}
-
-/// The step before `from` goes through the loop too, uncounted, to leave what the next looks at.
-WC_RULE struct Tally tally_run(struct Source text, U64 from, U64 to, struct Rules rules,
-                               WC_GLOBAL const U8* widths) {
-  struct Tally tally = WC_NOTHING;
-  const bool is_utf8 = rules.encoding == utf8;
-  U32 lines = 0;
-  U32 words = 0;
-  U32 characters = 0;
-  Bytes earlier = WC_NOTHING;
-  Marks earlier_spaces = 0;
-  U32 last = 0;
-  const bool is_whole = from >= text.begin && to <= text.end;
-  const U32 steps = (U32)((to - from) / step_bytes);
-  U64 at = from - step_bytes;
-  Bytes next = load_step(text, at);
-  for (U32 done = 0; done <= steps; ++done, at += step_bytes) {
-    const Bytes raw = next;
-    Marks mine = done == 0 ? 0 : ~0U;
-    if (is_whole) {
-      if (done < steps) next = load_aligned(text.buffer + (at + step_bytes));
-    } else {
-      next = load_step(text, at + step_bytes);
-      mine &= short_of(text.end, at) & ~short_of(text.begin, at);
-    }
-
-    const Bytes now = to_planes(raw);
-    const Marks high = now.word[7];
-    Marks one = ascii_space(now);
-    Marks two = 0;
-    Marks three = 0;
-    Marks beyond_ascii = 0;  // Where such characters end.
-    if (high != 0 && is_utf8) {
-      const Bytes back = look_back(now, earlier, 1);
-      const Bytes back2 = look_back(now, earlier, 2);
-      if (rules.words) {
-        const Marks no_break = rules.no_break ? ~0U : 0;
-        two = no_break & no_break_space_of_two(back, now);
-        three = space_of_three(back2, back, now) |
-                (no_break & no_break_space_of_three(back2, back, now));
-      }
-      if (rules.characters | rules.widths)
-        beyond_ascii = multibyte_end(look_back(now, earlier, 3), back2, back, now);
-    } else if (high != 0) {
-      one |= is(now, rules.extra_space);
-      beyond_ascii = high;
-    }
-
-    lines += ones(mine & is(now, '\n'));
-    words += ones(mine & word_ends(one, two, three, earlier_spaces));
-    characters += ones(mine & (~high | beyond_ascii));
-    if (rules.widths) {
-      struct Columns columns = {mine & ascii_printable(now), 0};
-      if ((mine & beyond_ascii) != 0 && rules.encoding != plain_ascii)
-        columns = look_up(columns, mine & beyond_ascii, raw, last, is_utf8, widths);
-      tally.widths = lay_out(tally.widths, columns.first, columns.second, mine & is(now, '\t'),
-                             mine & line_break(now));
-    }
-    earlier = now;
-    earlier_spaces = one | two | three;
-    last = raw.word[7];
-  }
-  tally.lines = lines;
-  tally.words = words;
-  tally.characters = characters;
-  return tally;
-}
-
-/// Only the first thread gets the group's tally.
-WC_RULE struct Tally join_group(struct Tally mine, WC_LOCAL struct Tally* shared) {
+/// Joins the tallies of each `team` threads into the first one's place. A team is a power of two.
+WC_RULE void join_teams(struct Tally mine, U32 team, WC_LOCAL struct Tally* tallies) {
   const U32 me = thread_in_group();
-  shared[me] = mine;
-  for (U32 apart = 1; apart < group_threads; apart *= 2) {
+  tallies[me] = mine;
+  for (U32 apart = 1; apart < team; apart *= 2) {
     wait_for_group();
     const U32 left = 2 * apart * me;
-    if (left < group_threads) shared[left] = join(shared[left], shared[left + apart]);
+    if (left < group_threads) tallies[left] = join(tallies[left], tallies[left + apart]);
   }
-  return me == 0 ? shared[0] : mine;
+  wait_for_group();
 }
 
-WC_RULE void tally_group(U64 group, WC_GLOBAL const U8* buffer, struct Share share,
+/// No line that touches this thread's run is wider.
+WC_RULE U32 bound_around(WC_LOCAL const struct Tally* tallies) {
+  const U32 me = thread_in_group();
+  if (me == 0 || me == group_threads - 1) return ~0U;
+  const struct LineWidths before = tallies[me - 1].widths;
+  const struct LineWidths mine = tallies[me].widths;
+  const struct LineWidths after = tallies[me + 1].widths;
+  if (!before.broken || !mine.broken || !after.broken) return ~0U;
+  return (U32)larger(mine.longest, larger(column_after(mine.head, before.tail),
+                                          column_after(after.head, mine.tail)));
+}
+
+/// Looking widths up takes three times as long as all else, but few lines can set a record. So this
+/// starts from bounds. It measures the run with the highest, and then all that may still beat it,
+/// with as many threads for each as there are. The other runs count as a break between empty lines.
+WC_RULE struct LineWidths measure_suspects(struct Source text, U64 first, U64 length,
+                                           struct Run run, struct Rules rules,
+                                           WC_GLOBAL const U8* widths,
+                                           WC_LOCAL struct Group* group) {
+  const U32 me = thread_in_group();
+  struct LineWidths mine = run.tally.widths;
+  bool is_bound = run.is_bound;
+  rules.words = rules.characters = 0;
+  group->tallies[me].widths = mine;
+  if (me == 0)
+    group->suspect_count[0] = group->suspect_count[1] = group->favourite = group->record = 0;
+  wait_for_group();
+  const U32 bound = bound_around(group->tallies);
+  if (is_bound)
+    raise_to(&group->favourite, (U32)mine.longest * group_threads + me);
+  else
+    raise_to(&group->record, (U32)mine.longest);
+  wait_for_group();
+
+  WC_NO_UNROLL
+  for (int round = 0; round < 2; ++round) {
+    const bool is_suspect =
+        is_bound && bound > group->record && (round == 1 || group->favourite % group_threads == me);
+    const U32 place = is_suspect ? count_up(&group->suspect_count[round]) : 0;
+    if (is_suspect) group->suspects[place] = me;
+    wait_for_group();
+
+    const U32 count = group->suspect_count[round];
+    U32 team = 1;
+    while (count != 0 && 2 * team * count <= group_threads) team *= 2;
+    const U64 piece = ((U32)(length / step_bytes) + team - 1) / team * step_bytes;
+    const U64 offset = me % team * piece;
+    struct Run part = WC_NOTHING;
+    if (me / team < count && offset < length) {
+      const U64 from = first + group->suspects[me / team] * length + offset;
+      const U64 to = from + (piece < length - offset ? piece : length - offset);
+      if (from < text.end) part = tally_run(text, from, to, rules, true, widths);
+    }
+    join_teams(part.tally, team, group->tallies);
+    if (is_suspect) {
+      mine = group->tallies[place * team].widths;
+      is_bound = false;
+      raise_to(&group->record, (U32)mine.longest);
+    }
+    wait_for_group();
+  }
+  const struct LineWidths just_a_break = {{0, 0}, 1, 0, 0};
+  return is_bound ? just_a_break : mine;
+}
+
+WC_RULE void tally_group(U64 index, WC_GLOBAL const U8* buffer, struct Share share,
                          struct Rules rules, WC_GLOBAL const U8* widths,
                          WC_GLOBAL const struct Tally* so_far, WC_GLOBAL struct Tally* parts,
-                         WC_LOCAL struct Tally* shared) {
+                         WC_LOCAL struct Group* group) {
   const struct Source text = {buffer, share.begin, share.end, so_far->window};
-  const U64 from = share.begin / step_bytes * step_bytes +
-                   (group * group_threads + thread_in_group()) * share.run;
-  struct Tally mine = WC_NOTHING;
-  if (from < share.end) mine = tally_run(text, from, from + share.run, rules, widths);
-  mine = join_group(mine, shared);
-  if (thread_in_group() == 0) parts[group] = mine;
+  const U64 first = share.begin / step_bytes * step_bytes + index * group_threads * share.run;
+  const U64 from = first + thread_in_group() * share.run;
+  struct Run mine = WC_NOTHING;
+  if (from < share.end) mine = tally_run(text, from, from + share.run, rules, false, widths);
+  if (rules.widths)
+    mine.tally.widths = measure_suspects(text, first, share.run, mine, rules, widths, group);
+  join_teams(mine.tally, group_threads, group->tallies);
+  if (thread_in_group() == 0) parts[index] = group->tallies[0];
 }
 
 /// For a single group.
 WC_RULE void join_parts(WC_GLOBAL const U8* buffer, struct Share share,
                         WC_GLOBAL const struct Tally* parts, WC_GLOBAL struct Tally* so_far,
-                        WC_LOCAL struct Tally* shared) {
+                        WC_LOCAL struct Tally* tallies) {
   const U64 each = (share.groups + group_threads - 1) / group_threads;
   const U64 first = thread_in_group() * each;
   struct Tally mine = WC_NOTHING;
   for (U64 i = first; i < first + each && i < share.groups; ++i) mine = join(mine, parts[i]);
-  mine = join_group(mine, shared);
+  join_teams(mine, group_threads, tallies);
   if (thread_in_group() != 0) return;
 
+  mine = tallies[0];
   const struct Source text = {buffer, share.begin, share.end, so_far->window};
   for (U64 back = 8; back > 0; --back)
     mine.window = mine.window << 8 | byte_at(text, share.end - back);

@@ -13,8 +13,11 @@ typedef ulong U64;
 
 #define ones(marks) popcount(marks)
 #define choose(mask, a, b) bitselect(b, a, mask)
+#define as_it_is(bits) (bits)
 #define thread_in_group() ((U32)get_local_id(0))
 #define wait_for_group() barrier(CLK_LOCAL_MEM_FENCE)
+#define raise_to atomic_max
+#define count_up atomic_inc
 
 WC_RULE U32 pick_bytes(U32 a, U32 b, U32 digits) {
   U32 picked = 0;
@@ -37,13 +40,14 @@ WC_RULE Bytes load_aligned(global const U8* at) {
   return bytes;
 }
 
+#include "run.h"
 #include "device.h"
 
 kernel void tally_text(global const U8* buffer, struct Share share, struct Rules rules,
                        global const U8* widths, global const struct Tally* so_far,
                        global struct Tally* parts) {
-  local struct Tally shared[group_threads];
-  tally_group(get_group_id(0), buffer, share, rules, widths, so_far, parts, shared);
+  local struct Group group;
+  tally_group(get_group_id(0), buffer, share, rules, widths, so_far, parts, &group);
 }
 
 kernel void finish_text(global const U8* buffer, struct Share share,

@@ -1,8 +1,9 @@
 // How a GPU thread holds 32 bytes for rules.h: as eight words, one for each bit of a byte. One
 // logical instruction then works on 32 positions, whatever the script, and without a branch.
 //
-// Needs WC_RULE, WC_UNROLL, `choose(mask, a, b)`, which takes the mask's bits from a, and
-// `pick_bytes(a, b, digits)`, in which each hexadecimal digit selects one of the eight bytes.
+// Needs WC_RULE, WC_UNROLL, `choose(mask, a, b)`, which takes the mask's bits from a,
+// `pick_bytes(a, b, digits)`, in which each hexadecimal digit selects one of the eight bytes, and
+// `as_it_is(bits)`, which may keep the compiler from regrouping an expression.
 
 /// Before `to_planes`, the bytes as they lie in memory.
 struct Planes {
@@ -11,6 +12,18 @@ struct Planes {
 typedef struct Planes Bytes;
 typedef U32 Bits;
 typedef U32 Marks;
+
+/// A run is far too short to need more bits.
+typedef U32 Column;
+typedef struct {
+  struct {
+    Column plain;
+    Column tabbed;
+  } head;
+  Column broken;
+  Column longest;
+  Column tail;
+} StepWidths;
 
 /// Swaps one bit of the words' index with one bit of the position in a word.
 WC_RULE Bytes exchange(Bytes bytes, int distance, int shift, U32 lower) {
@@ -53,9 +66,10 @@ WC_RULE Bits equal_in(Bytes bytes, U32 value, int first_bit, int end_bit) {
   return equal;
 }
 
-/// By halves, which many of the rules' values share.
+/// In pieces of one instruction each, which many of the rules' values share.
 WC_RULE Bits is(Bytes bytes, U32 value) {
-  return equal_in(bytes, value, 0, 4) & equal_in(bytes, value, 4, 8);
+  const Bits top = as_it_is(equal_in(bytes, value, 5, 8));
+  return as_it_is(equal_in(bytes, value, 0, 3)) & as_it_is(top & equal_in(bytes, value, 3, 5));
 }
 
 WC_RULE Bits within(Bytes bytes, U32 low, U32 high) {

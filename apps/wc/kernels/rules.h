@@ -7,6 +7,7 @@
 //   is, within    compare Bytes with a value and with a closed range, giving Bits
 //   Marks         an unsigned integer with a bit for each position, the first in the lowest
 //   ones          the number of bits that are set in Marks
+//   StepWidths    LineWidths, or the same with narrower fields, whose type is Column
 //   WC_RULE       what stands before a function
 
 WC_RULE Bits ascii_space(Bytes now) { return is(now, ' ') | within(now, '\t', '\r'); }
@@ -74,8 +75,7 @@ WC_RULE Marks word_ends(Marks one, Marks two, Marks three, Marks earlier) {
 
 /// Adds a step to the widths. A position takes a column for each of `first` and `second` that
 /// marks it.
-WC_RULE struct LineWidths lay_out(struct LineWidths widths, Marks first, Marks second, Marks tabs,
-                                  Marks breaks) {
+WC_RULE StepWidths lay_out(StepWidths widths, Marks first, Marks second, Marks tabs, Marks breaks) {
   Marks stops = tabs | breaks;
   U32 done = 0;  // Columns up to the last stop.
   for (; !widths.broken; stops &= stops - 1) {
@@ -91,7 +91,7 @@ WC_RULE struct LineWidths lay_out(struct LineWidths widths, Marks first, Marks s
   for (; stops != 0; stops &= stops - 1) {
     const Marks before = (stops - 1) & ~stops;
     const U32 columns = ones(first & before) + ones(second & before);
-    const U64 column = widths.tail + (columns - done);
+    const Column column = widths.tail + (columns - done);
     done = columns;
     widths.longest = larger(widths.longest, column);
     widths.tail = next_tab_stop(column) * ones(tabs & (before + 1));

@@ -25,6 +25,9 @@ HWY_INLINE Bits within(Bytes bytes, U8 low, U8 high) {
                         hn::Lt(moved, hn::Set(tag, static_cast<std::int8_t>(high - low - 127))));
 }
 
+using StepWidths = LineWidths;
+using Column = U64;
+
 #define WC_RULE HWY_INLINE
 #include "wc/kernels/rules.h"
 #undef WC_RULE

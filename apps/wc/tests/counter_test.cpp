@@ -4,9 +4,11 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cstdio>
 #include <list>
+#include <random>
 #include <utility>
 
 #include <plait/cuda.hpp>
@@ -178,6 +180,29 @@ TEST_P(Counting, ResidentTextMayComeInUnalignedParts) {
       for (const auto& part : whole.split(parts)) counter.add(part);
       EXPECT_EQ(counter.finish(), alphabet.only_wanted(reference_counts(text, {}))) << parts;
     }
+  }
+}
+
+TEST_P(Counting, FindsTheLongestLineAmongOthersThatLookWider) {
+  Runtime runtime;
+  const Alphabet alphabet = enter({});
+  ResidentCounter counter(runtime, alphabet, place());
+  std::mt19937 random(1);
+  for (unsigned round = 0; round < 60; ++round) {
+    // Each has three bytes, and they have 0, 1 and 2 columns.
+    constexpr std::array characters{"\u200B", "\u201C", "語"};
+    const std::size_t one_in = 1 + random() % 300;
+    std::string text;
+    while (text.size() < 40'000) {
+      const bool is_odd = random() % one_in == 0;
+      for (auto left = random() % (is_odd ? 10 + 3 * round : 10); left > 0; --left)
+        text += random() % 30 == 0 ? "\t"
+                : is_odd           ? characters.at(random() % (1 + round % 3))
+                                   : "a";
+      text += '\n';
+    }
+    counter.add(runtime.data(as_text(text)));
+    ASSERT_EQ(counter.finish(), reference_counts(text, {})) << round;
   }
 }
 
