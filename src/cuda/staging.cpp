@@ -9,6 +9,9 @@ namespace {
 constexpr std::size_t buffer_bytes = std::size_t{4} << 20;
 // CUDA puts an upload this small into the stream itself, and returns at once.
 constexpr std::size_t inline_bytes = std::size_t{32} << 10;
+constexpr std::size_t largest_parcel = std::size_t{256} << 10;
+// It keeps parcels aligned, and their list short.
+constexpr std::size_t parcel_unit = std::size_t{8} << 10;
 
 std::byte* start_of(const Region& region) {
   return static_cast<std::byte*>(const_cast<void*>(region.data));
@@ -18,6 +21,15 @@ bool is_locked(const std::byte* address) {
   cudaPointerAttributes attributes{};
   return handled(cudaPointerGetAttributes(&attributes, address)) == cudaSuccess &&
          attributes.type != cudaMemoryTypeUnregistered;
+}
+
+std::byte* provide(Owned<void*, cudaFreeHost>& buffer) {
+  if (!buffer) {
+    void* made = nullptr;
+    require(cudaMallocHost(&made, buffer_bytes), "allocating a staging buffer");
+    buffer.reset(made);
+  }
+  return static_cast<std::byte*>(buffer.get());
 }
 
 }  // namespace
@@ -33,11 +45,42 @@ void Copier::copy(const Region& host, std::byte* packed) {
       start_of(region) + (region.count - 1) * region.pitch + region.bytes - 1;
   const bool is_inline =
       direction_ == cudaMemcpyHostToDevice && region.count == 1 && region.bytes <= inline_bytes;
+  // Unpacked late, an earlier download of the same data would land on top of this one.
+  for (Parcel& parcel : parcels_)
+    if (parcel.host.data == region.data) parcel.to_host = false;
   // CUDA refuses a range that is only partly locked, or locked in several pieces.
   if ((is_inline || (is_locked(start_of(region)) && is_locked(last))) &&
       copy_directly(region, device))
     return;
-  copy_in_pieces(region, device);
+  if (!copy_as_parcel(region, device)) copy_in_pieces(region, device);
+}
+
+bool Copier::copy_as_parcel(const Region& host, std::byte* device) {
+  const std::size_t bytes = host.bytes * host.count;
+  if (parcels_.empty()) parcel_bytes_ = 0;
+  if (bytes > largest_parcel || parcel_bytes_ + bytes > buffer_bytes) return false;
+  std::byte* const buffer = provide(parcel_buffer_) + parcel_bytes_;
+  parcel_bytes_ += (bytes + parcel_unit - 1) / parcel_unit * parcel_unit;
+
+  const bool up = direction_ == cudaMemcpyHostToDevice;
+  parcels_.push_back({{host, 0, bytes, buffer, !up}});
+  if (up) parcels_.back().move();
+  require(cudaMemcpyAsync(up ? device : buffer, up ? buffer : device, bytes, direction_, stream_),
+          "copying");
+  return true;
+}
+
+void Copier::note_recorded(cudaEvent_t event) {
+  for (auto parcel = parcels_.rbegin(); parcel != parcels_.rend() && parcel->event == nullptr;
+       ++parcel)
+    parcel->event = event;
+}
+
+void Copier::note_finished(cudaEvent_t event) {
+  const auto last = std::find_if(parcels_.rbegin(), parcels_.rend(),
+                                 [&](const Parcel& parcel) { return parcel.event == event; });
+  for (auto arrived = parcels_.rend() - last; arrived > 0; --arrived, parcels_.pop_front())
+    if (parcels_.front().to_host) parcels_.front().move();
 }
 
 bool Copier::copy_directly(const Region& host, std::byte* device) {
@@ -52,35 +95,32 @@ bool Copier::copy_directly(const Region& host, std::byte* device) {
   return handled(status) == cudaSuccess;
 }
 
-void Copier::move_piece(void* erased) {
-  Piece& piece = *static_cast<Piece*>(erased);
-  const Region& host = piece.host;
-  for (std::size_t moved = 0; moved < piece.bytes;) {
-    const std::size_t run = (piece.first + moved) / host.bytes;
-    const std::size_t within = (piece.first + moved) % host.bytes;
-    const std::size_t bytes = std::min(host.bytes - within, piece.bytes - moved);
+void Copier::Piece::move() const {
+  for (std::size_t moved = 0; moved < bytes;) {
+    const std::size_t run = (first + moved) / host.bytes;
+    const std::size_t within = (first + moved) % host.bytes;
+    const std::size_t length = std::min(host.bytes - within, bytes - moved);
     std::byte* const address = start_of(host) + run * host.pitch + within;
-    std::memcpy(piece.to_host ? address : piece.buffer + moved,
-                piece.to_host ? piece.buffer + moved : address, bytes);
-    moved += bytes;
+    std::memcpy(to_host ? address : buffer + moved, to_host ? buffer + moved : address, length);
+    moved += length;
   }
+}
+
+void Copier::move_piece(void* erased) {
+  auto& piece = *static_cast<StreamedPiece*>(erased);
+  piece.move();
   piece.done.store(true, std::memory_order_release);
 }
 
 void Copier::copy_in_pieces(const Region& host, std::byte* device) {
-  if (!buffer_) {
-    void* made = nullptr;
-    require(cudaMallocHost(&made, buffer_bytes), "allocating a staging buffer");
-    buffer_.reset(made);
-  }
   while (!pieces_.empty() && pieces_.front().done.load(std::memory_order_acquire))
     pieces_.pop_front();
 
-  auto* const buffer = static_cast<std::byte*>(buffer_.get());
+  std::byte* const buffer = provide(buffer_);
   const bool up = direction_ == cudaMemcpyHostToDevice;
   const std::size_t total = host.bytes * host.count;
   for (std::size_t first = 0; first < total; first += buffer_bytes) {
-    Piece& piece = pieces_.emplace_back();
+    StreamedPiece& piece = pieces_.emplace_back();
     piece.host = host;
     piece.first = first;
     piece.bytes = std::min(buffer_bytes, total - first);

@@ -57,6 +57,7 @@ class Cuda : public testing::Test {
     for (const std::size_t size : {1, 1000, 131'073, 6'000'001})
       check_round_trip({nullptr, size, 1}, whole, pin);
     check_round_trip({nullptr, 7, 5, 9}, 3, pin);
+    check_round_trip({nullptr, 2100, 2100}, 70, pin);
     check_round_trip({nullptr, 2100, 1900, 2111}, 512, pin);
     check_round_trip({nullptr, 1, 300'000, 3}, whole, pin);
     check_round_trip({nullptr, 2'000'003, 3, 2'000'010}, whole, pin);
