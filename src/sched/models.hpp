@@ -102,6 +102,10 @@ inline float copy_time_per_byte(const Estimate& uploads) {
   return uploads.samples() == 0 ? 0.1F : uploads.per_unit();
 }
 
+inline float copy_time(const Estimate& uploads, float bytes, float copies = 1) {
+  return copies * copy_latency + bytes * copy_time_per_byte(uploads);
+}
+
 class Models {
  public:
   /// With an empty directory, nothing is read or kept.

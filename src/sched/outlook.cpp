@@ -69,8 +69,8 @@ float Outlook::advantage() const {
     on_device += count * there / std::clamp(width(), 1.0, most_overlap);
   }
   // Copies overlap with kernels only in part.
-  const double copying =
-      copies_ * copy_latency + copied_bytes_ * copy_time_per_byte(models_.uploads().on[kind]);
+  const double copying = copy_time(models_.uploads().on[kind], static_cast<float>(copied_bytes_),
+                                   static_cast<float>(copies_));
   on_device = std::max(on_device, copying) + std::min(on_device, copying) / 2 + round_trip;
   return static_cast<float>(on_cpu / on_device);
 }

@@ -34,10 +34,6 @@ std::size_t footprint(const TaskNode& task, bool exact) {
   return bytes;
 }
 
-float copy_time(const Estimate& uploads, const Node& node) {
-  return copy_latency + static_cast<float>(node.bytes()) * copy_time_per_byte(uploads);
-}
-
 float backlog_of(const Driver& driver) { return static_cast<float>(driver.backlog.load(relaxed)); }
 
 bool may_use_cpu(const TaskNode& task) {
@@ -87,12 +83,19 @@ unsigned Placement::foresee(const TaskType& type, std::string_view kernel, std::
   return extended | portable;
 }
 
+bool Placement::leaves_unplaced(const TaskNode& task) {
+  Extras& extras = extras_of(task);
+  if (std::exchange(extras.was_placed, true) || !may_use_cpu(task)) return false;
+  extras.model->unplaced.fetch_sub(1, relaxed);
+  return true;
+}
+
 /// Starts a back end once the time that it could have saved, and can save on the tasks that are
 /// submitted, pays for that.
 void Placement::consider_starting(const TaskNode& task) {
   const Extras& extras = extras_of(task);
   KernelModel& model = *extras.model;
-  const auto to_come = static_cast<float>(model.unplaced.fetch_sub(1, relaxed) - 1);
+  const auto to_come = static_cast<float>(model.unplaced.load(relaxed));
   const float advantage = model.advantage.load(relaxed);
   if (model.on[cpu_kind].samples() == 0 || advantage <= 1) return;
   const float saving =
@@ -149,17 +152,18 @@ void Placement::predict(const TaskNode& task, Options& options) {
       const Replica* here = driver == nullptr ? nullptr : Coherence::replica(*node, driver->id());
       const bool fetches = needs_value(mode) && (here == nullptr || !here->valid);
       const auto holder = Coherence::sole_holder(*node);
+      const auto bytes = static_cast<float>(node->bytes());
       float time = 0;
       // A ready task's input may be no more than enqueued on a device.
       if (const auto pending = holder ? holder : executor_.coherence.downloading_from(*node);
           fetches && pending)
         option.wait = std::max(option.wait, backlog_of(executor_.devices.driver(*pending)));
       if (fetches && holder)
-        time += copy_time(uploads.on[executor_.devices.driver(*holder).facts.kind], *node);
+        time += copy_time(uploads.on[executor_.devices.driver(*holder).facts.kind], bytes);
       if (driver != nullptr) {
         const bool goes_back =
             changes_value(mode) && (node->registered || mode == Mode::reduce) && !holder;
-        time += copy_time(uploads.on[driver->facts.kind], *node) *
+        time += copy_time(uploads.on[driver->facts.kind], bytes) *
                 static_cast<float>(fetches + goes_back);
       }
       option.transfer += time;
@@ -186,7 +190,7 @@ std::size_t Placement::ask_policy(const TaskNode& task, const Options& options) 
 
 Placement::Choice Placement::choose(const TaskNode& task) {
   Extras& extras = extras_of(task);
-  if (!std::exchange(extras.was_placed, true) && may_use_cpu(task)) consider_starting(task);
+  if (leaves_unplaced(task)) consider_starting(task);
 
   // A policy may submit tasks, and those may be placed before it returns.
   thread_local Options spare;

@@ -40,10 +40,15 @@ class Placement {
   /// For a ready task.
   Choice choose(const TaskNode& task);
 
+  /// For a task that is skipped.
+  static void forgo(const TaskNode& task) { leaves_unplaced(task); }
+
   /// For a task that has ended, or that leaves the place where it was booked.
   void unbook(const TaskNode& task, Driver* driver);
 
  private:
+  /// Stops counting the task as work to come. Returns whether it was counted.
+  static bool leaves_unplaced(const TaskNode& task);
   void consider_starting(const TaskNode& task);
   const Driver* list_options(const TaskNode& task, Options& options);
   void predict(const TaskNode& task, Options& options);

@@ -6,6 +6,7 @@
 
 #include <plait/plait.hpp>
 
+#include "runtime/core.hpp"
 #include "support/checks.hpp"
 #include "support/testbed.hpp"
 
@@ -49,6 +50,19 @@ TEST_F(Placement, ALongRunStartsTheDeviceAndMovesThere) {
   const int on_device = run(rt, 100, "long", slow, instant, x);
   EXPECT_EQ(machine.opens.get(), 1);
   EXPECT_GT(on_device, 50);
+}
+
+TEST_F(Placement, SkippedTasksAreNoReasonToStartADevice) {
+  const Kernel kernel(
+      "skipped", [](std::span<Word> /*elements*/) {},
+      sim::impl([](sim::Context& /*context*/, std::span<Word> /*elements*/) {}));
+  rt.submit([](std::span<Word> /*elements*/) { throw std::runtime_error("no"); }, x.write());
+  for (int i = 0; i < 10; ++i) rt.submit(kernel, x.update());
+  EXPECT_THROW(rt.wait(), TaskError);
+  detail::Models& models = x.read().use.node->core->executor.models;
+  const detail::KernelModel& model = models.find("skipped", {}, 1 + 8 * sizeof(Word));
+  EXPECT_EQ(model.tasks_last_time, 10U);
+  EXPECT_EQ(model.unplaced, 0);
 }
 
 TEST_F(Placement, EachKernelTriesBothSidesAndThenKeepsToTheFaster) {
