@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <mutex>
+#include <span>
+#include <vector>
 
 #include "opencl/hardware.hpp"
 
@@ -14,12 +16,9 @@ const char* address_at(const detail::Arguments& arguments, std::size_t i) {
 }
 
 /// Ending each array where the next begins keeps the buffers of one handle from overlapping.
-std::size_t room_before_next(const detail::Arguments& arguments, std::size_t i) {
-  std::size_t room = SIZE_MAX;
-  for (std::size_t other = 0; other < arguments.size(); ++other)
-    if (arguments.slot(other).is_pointer && address_at(arguments, other) > address_at(arguments, i))
-      room = std::min<std::size_t>(room, address_at(arguments, other) - address_at(arguments, i));
-  return room;
+std::size_t room_before_next(std::span<const char* const> sorted, const char* address) {
+  const auto next = std::ranges::upper_bound(sorted, address);
+  return next == sorted.end() ? SIZE_MAX : static_cast<std::size_t>(*next - address);
 }
 
 class OpenClFunction final : public detail::Function {
@@ -57,6 +56,10 @@ class OpenClFunction final : public detail::Function {
 
     // The arguments belong to the kernel object until the launch has copied them.
     const std::lock_guard lock(mutex_);
+    addresses_.clear();
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+      if (arguments.slot(i).is_pointer) addresses_.push_back(address_at(arguments, i));
+    std::ranges::sort(addresses_);
     for (cl_uint i = 0; i < arguments.size(); ++i) set(i, context, arguments);
     check(clEnqueueNDRangeKernel(context.queue(), kernel_(), shape.rank, nullptr, items.data(),
                                  shape.group.data(), 0, nullptr, nullptr),
@@ -74,7 +77,8 @@ class OpenClFunction final : public detail::Function {
     const void* value = arguments.value(i);
     cl_mem buffer = nullptr;
     if (slot.is_pointer) {
-      buffer = context.buffer(address_at(arguments, i), room_before_next(arguments, i));
+      const char* const address = address_at(arguments, i);
+      buffer = context.buffer(address, room_before_next(addresses_, address));
       value = &buffer;
     }
     const cl_int status = kernel_.setArg(i, slot.bytes, value);
@@ -88,6 +92,7 @@ class OpenClFunction final : public detail::Function {
   cl::Kernel kernel_;
   int device_;
   std::mutex mutex_;
+  std::vector<const char*> addresses_;  ///< Those of the launch in hand, in ascending order.
 };
 
 class OpenClModule final : public detail::Module {

@@ -16,7 +16,6 @@ using std::chrono::microseconds;
 // Far enough for uploads to run ahead of their kernels, near enough for priorities to matter.
 constexpr std::size_t look_ahead = 512;
 
-constexpr Duration slow_launch = microseconds(7);
 constexpr std::size_t most_assistants = 3;
 
 constexpr Duration collect_period = microseconds(400);
@@ -32,6 +31,7 @@ Driver::Driver(Executor& executor, Site& site, DeviceFacts given)
       executor_(executor),
       site_(site),
       id_(site.id),
+      pacing_(site.device->pacing()),
       queues_(site, facts.streams) {
   site.upload_timer = [&estimate = executor.models.uploads().on[facts.kind]](std::size_t bytes) {
     Timeline::Report report;
@@ -82,7 +82,7 @@ bool Driver::is_awaited() const {
 }
 
 bool Driver::launches_are_slow() const {
-  return launch_time_.load(std::memory_order_relaxed) > slow_launch.count();
+  return Duration(launch_time_.load(std::memory_order_relaxed)) > pacing_.slow_launch;
 }
 
 void Driver::call_assistants() {

@@ -90,6 +90,7 @@ class Driver {
   Executor& executor_;
   Site& site_;
   unsigned id_;
+  Pacing pacing_;
 
   ReadyHeap ready_;
   Signal signal_;

@@ -16,9 +16,8 @@ namespace {
 
 using std::chrono::microseconds;
 
-// As timed on the device, where it includes the launch.
-constexpr float brief_kernel = 12'000;
-constexpr Duration longest_counted_launch = microseconds(40);
+// A stall counts as no more than this many slow launches.
+constexpr int longest_stall = 6;
 // Eviction looks this many tasks ahead.
 constexpr std::size_t horizon = 16384;
 
@@ -48,7 +47,8 @@ bool Launcher::is_brief(const TaskNode& task) const {
   const Extras& extras = extras_of(task);
   const Estimate& estimate = extras.model->on[driver_.facts.kind];
   return !driver_.launches_are_slow() && estimate.samples() != 0 &&
-         estimate.per_unit() * extras.size < brief_kernel;
+         std::chrono::duration<float, std::nano>(estimate.per_unit() * extras.size) <
+             driver_.pacing_.brief_kernel;
 }
 
 Queue Launcher::take_queue(const TaskNode& task, Lock& lock) {
@@ -209,7 +209,8 @@ void Launcher::launch(TaskNode& task, Queue queue, Lock& lock) {
   if (clocked) {
     last_seen = Clock::now();
     const auto mean = driver_.launch_time_.load(std::memory_order_relaxed);
-    const auto time = std::min<Duration>(last_seen - start, longest_counted_launch).count();
+    const auto time =
+        std::min<Duration>(last_seen - start, longest_stall * driver_.pacing_.slow_launch).count();
     driver_.launch_time_.store(mean + (time - mean) / 8, std::memory_order_relaxed);
   }
   if (error) executor_.failures.fail(task, error);
