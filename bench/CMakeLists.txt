@@ -63,8 +63,9 @@ endif()
 if(PLAIT_HAS_CUDA)
   plait_add(EXECUTABLE bench-cuda-chain
     SOURCES cuda_chain/main.cpp cuda_chain/kernel.cu LIBRARIES bench-common)
+  plait_add(EXECUTABLE bench-parts SOURCES parts/main.cpp parts/kernel.cu LIBRARIES bench-common)
 else()
-  message(STATUS "Plait: leaving out bench-cuda-chain, which needs CUDA")
+  message(STATUS "Plait: leaving out bench-cuda-chain and bench-parts, which need CUDA")
 endif()
 
 if(PLAIT_HAS_CUDA AND TARGET plait-wc-lib)

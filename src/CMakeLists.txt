@@ -15,8 +15,10 @@ add_library(plait STATIC
   data/device_memory.cpp
   data/exclusion.cpp
   data/node.cpp
+  data/overlay.cpp
   data/private_copies.cpp
   data/spill.cpp
+  data/switches.cpp
   check/checker.cpp
   check/filter.cpp
   check/inquiry.cpp

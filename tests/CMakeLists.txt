@@ -54,6 +54,7 @@ plait_add_tests(plait-tests SOURCES
   api/workers_test.cpp
   device/device_test.cpp
   device/layout_test.cpp
+  device/parts_test.cpp
   device/placement_test.cpp
   device/replay_test.cpp
   device/sim_test.cpp

@@ -2,11 +2,14 @@
 
 #include <nvtx3/nvToolsExt.h>
 
+#include <algorithm>
 #include <array>
+#include <climits>
 #include <cmath>
 #include <cstdint>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include <plait/cuda.hpp>
@@ -102,6 +105,23 @@ class CudaDevice final : public detail::Device {
     downloads_->copy(to, static_cast<std::byte*>(const_cast<void*>(packed)));
   }
 
+  void copy(Queue queue, detail::Pitched from, detail::Pitched to, std::size_t bytes,
+            std::size_t count) override {
+    const OnDevice current(index_);
+    constexpr auto kind = cudaMemcpyDeviceToDevice;
+    if (from.pitch == bytes && to.pitch == bytes) bytes *= std::exchange(count, 1);
+    // CUDA takes no larger pitch.
+    if (count > 1 && std::max(from.pitch, to.pitch) <= INT_MAX)
+      return require(cudaMemcpy2DAsync(to.first, to.pitch, from.first, from.pitch, bytes, count,
+                                       kind, stream(queue)),
+                     "copying");
+    for (std::size_t run = 0; run < count; ++run)
+      require(cudaMemcpyAsync(static_cast<std::byte*>(to.first) + run * to.pitch,
+                              static_cast<std::byte*>(from.first) + run * from.pitch, bytes, kind,
+                              stream(queue)),
+              "copying");
+  }
+
   void launch(Queue queue, const detail::DeviceEntry& entry, void* closure,
               void* const* views) override {
     call_kernel(contexts_[queue], entry, closure, views);
@@ -122,6 +142,8 @@ class CudaDevice final : public detail::Device {
     cudaEvent_t event = spare_events_.back();
     require(cudaEventRecord(event, stream(queue)), "recording an event");
     spare_events_.pop_back();
+    if (queue == detail::upload_queue) uploads_->note_recorded(event);
+    if (queue == detail::download_queue) downloads_->note_recorded(event);
     return event;
   }
 
@@ -159,6 +181,8 @@ class CudaDevice final : public detail::Device {
     const cudaError_t status = cudaEventQuery(static_cast<cudaEvent_t>(event));
     if (status == cudaErrorNotReady) return false;
     require(status, "running its work");
+    uploads_->note_finished(static_cast<cudaEvent_t>(event));
+    downloads_->note_finished(static_cast<cudaEvent_t>(event));
     return true;
   }
 

@@ -23,6 +23,36 @@ void invalidate_replicas(Copies& copies) {
     if (device.replica != nullptr) device.replica->valid = false;
 }
 
+/// Visits a node, and those whose downloads make its host copy current too.
+template <class AnyNode, class Visit>
+void for_each_backer(AnyNode& node, const Visit& visit) {
+  if (!node.copies) return;
+  visit(node);
+  if (node.copies->borrowed)
+    for (AnyNode* lender : node.copies->borrowed->lenders) for_each_backer(*lender, visit);
+}
+
+/// By value, since the last other reference goes here.
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+void end_loan(const std::shared_ptr<Loan> loan) {
+  for (const Node* lender : loan->lenders) std::erase(lender->copies->lent, loan);
+  for (const Node* borrower : loan->borrowers) borrower->copies->borrowed.reset();
+}
+
+void report_loss(const Node& node, const std::function<void(Node&)>& lost) {
+  if (node.copies->owner != nullptr) lost(*node.copies->owner);
+  for (const auto& loan : node.copies->lent)
+    for (const Node* borrower : loan->borrowers) report_loss(*borrower, lost);
+}
+
+/// Values travel between devices through the host, so a value that the host lacks has one replica.
+Replica* sole_replica(const Copies& copies) {
+  if (copies.host_valid) return nullptr;
+  for (const auto& device : copies.devices)
+    if (device.replica != nullptr && device.replica->valid) return device.replica;
+  return nullptr;
+}
+
 /// Orders a write in `queue` behind every earlier use of the memory.
 void order_write(Site& site, Queue queue, const Block& block) {
   for (Queue other = 0; other < queue_count; ++other)
@@ -91,19 +121,27 @@ Replica* Coherence::replica(const Node& node, unsigned device) {
 }
 
 Coherence::Wait Coherence::copies_under_way(const Node& node) const {
+  if (!node.copies) return std::nullopt;
   if (!reached(node.copies->download)) return node.copies->download;
   for (const auto& device : node.copies->devices)
     if (!reached(device.upload)) return device.upload;
   return std::nullopt;
 }
 
-// Values travel between devices through the host, so a value that the host lacks has one replica.
 std::optional<unsigned> Coherence::sole_holder(const Node& node) {
-  if (!node.copies || node.copies->host_valid) return std::nullopt;
-  for (unsigned device = 0; device < node.copies->devices.size(); ++device)
-    if (const Replica* found = replica(node, device); found != nullptr && found->valid)
-      return device;
-  return std::nullopt;
+  std::optional<unsigned> holder;
+  for_each_backer(node, [&](const Node& backer) {
+    if (const Replica* sole = sole_replica(*backer.copies)) holder = sole->written.device;
+  });
+  return holder;
+}
+
+std::optional<unsigned> Coherence::downloading_from(const Node& node) const {
+  std::optional<unsigned> device;
+  for_each_backer(node, [&](const Node& backer) {
+    if (!reached(backer.copies->download)) device = backer.copies->download.device;
+  });
+  return device;
 }
 
 // The host may have changed the size too, so the old replicas go.
@@ -127,11 +165,11 @@ void Coherence::reshape(Node& node) {
 
 Coherence::Wait Coherence::start_download(Node& node) {
   Copies& copies = *node.copies;
-  const auto holder = sole_holder(node);
-  if (!holder) return std::nullopt;
-  Site& site = *sites_[*holder];
+  Replica* const sole = sole_replica(copies);
+  if (sole == nullptr) return std::nullopt;
+  Replica& replica = *sole;
+  Site& site = *sites_[replica.written.device];
   const auto source = copies.devices.begin() + site.id;
-  Replica& replica = *source->replica;
 
   // Older copies may still be using the host's memory.
   if (copies.download.device != site.id && !reached(copies.download)) return copies.download;
@@ -159,13 +197,24 @@ Coherence::Wait Coherence::start_download(Node& node) {
   return std::nullopt;
 }
 
+/// Starts the downloads that the host's copy needs, and returns one that is unfinished.
+Coherence::Wait Coherence::fetch(Node& node) {
+  Wait wait;
+  for_each_backer(node, [&](Node& backer) {
+    if (const Wait blocked = start_download(backer))
+      wait = blocked;
+    else if (!reached(backer.copies->download))
+      wait = backer.copies->download;
+  });
+  return wait;
+}
+
 Coherence::Wait Coherence::to_host(std::span<const Use> uses) {
   Wait wait;
   for (const auto& [node, mode] : uses) {
     if (!node->copies) continue;
-    Wait blocked = needs_value(mode) ? start_download(*node) : std::nullopt;
+    Wait blocked = needs_value(mode) ? fetch(*node) : std::nullopt;
     if (!blocked && changes_value(mode)) blocked = copies_under_way(*node);
-    if (!blocked && !reached(node->copies->download)) blocked = node->copies->download;
     if (blocked) wait = blocked;
   }
   if (wait) return wait;
@@ -186,7 +235,8 @@ void Coherence::give_back(Node& node) {
   invalidate_replicas(*node.copies);
   node.copies->host_valid = true;
   node.copies->needs_unpacking = false;
-
+  if (node.copies->borrowed) end_loan(node.copies->borrowed);
+  while (!node.copies->lent.empty()) end_loan(node.copies->lent.back());
   node.on_host.store(Level::write, std::memory_order_release);
 }
 
@@ -200,10 +250,7 @@ Coherence::Wait Coherence::gather(std::span<const Use> uses, Site& site) {
     }
     const Replica* here = copies.devices[site.id].replica;
     if (!needs_value(mode) || (here != nullptr && here->valid)) continue;
-    if (const Wait blocked = start_download(*node))
-      wait = blocked;
-    else if (!reached(copies.download))
-      wait = copies.download;
+    if (const Wait blocked = fetch(*node)) wait = blocked;
   }
   return wait;
 }
@@ -299,18 +346,15 @@ Coherence::Wait Coherence::discard(Node& node) {
 }
 
 void Coherence::abandon(Site& site, const std::function<void(Node&)>& lost) {
-  const auto report = [&](const Node& node) {
-    if (node.copies->owner != nullptr) lost(*node.copies->owner);
-  };
   const std::uint64_t unfinished =
       site.timeline.issued(download_queue) - site.timeline.finished(download_queue);
   for (std::uint64_t i = 1; i <= unfinished; ++i)
-    report(*site.downloads[site.downloads.size() - i]);
+    report_loss(*site.downloads[site.downloads.size() - i], lost);
 
   auto& replicas = site.memory.replicas();
   while (!replicas.empty()) {
     Replica& replica = replicas.front();
-    if (is_sole_copy(replica)) report(*replica.node);
+    if (is_sole_copy(replica)) report_loss(*replica.node, lost);
     if (replica.valid) replica.node->copies->host_valid = true;
     site.memory.remove(replica);
   }

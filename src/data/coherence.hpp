@@ -20,6 +20,12 @@ struct Site {
         id(number),
         timeline(*device, id),
         memory(*device, timeline, id, capacity) {}
+  Site(const Site&) = delete;
+  Site& operator=(const Site&) = delete;
+  // No task need have waited for the copies of a switch.
+  ~Site() {
+    if (!timeline.is_idle()) device->halt();
+  }
 
   std::unique_ptr<Device> device;
   unsigned id;
@@ -59,7 +65,7 @@ class Coherence {
   Site& add(std::unique_ptr<Device> device, std::size_t capacity);
   void remove_last() { sites_.pop_back(); }
   [[nodiscard]] Site& site(unsigned device) const { return *sites_[device]; }
-  /// Frees all device memory and stops the devices. No work may be left on them.
+  /// Frees all device memory and stops the devices. No task may be left on them.
   void close() { sites_.clear(); }
 
   /// Makes the host's memory fit for these uses.
@@ -88,7 +94,10 @@ class Coherence {
   /// Records that a kernel was enqueued. If it failed, its outputs do not become valid.
   static void commit(std::span<const Use> uses, Mark kernel, bool succeeded);
 
-  /// Makes the host's copy the only one. It must be current, with no copy under way.
+  /// A copy that still uses the node's host memory.
+  [[nodiscard]] Wait copies_under_way(const Node& node) const;
+
+  /// Makes the host's copy the only one. It must be current or unwanted, with no copy under way.
   static void give_back(Node& node);
 
   /// Gives the node memory on a device, if that needs no eviction.
@@ -102,14 +111,11 @@ class Coherence {
   /// After a device has failed: reports each node whose value went with it.
   static void abandon(Site& site, const std::function<void(Node&)>& lost);
 
-  /// The device that has the only valid copy, unless the host has one.
+  /// A device that has the only valid copy of the value or of some of it, unless the host has all.
   static std::optional<unsigned> sole_holder(const Node& node);
 
   /// The device whose download the host's copy is still waiting for.
-  [[nodiscard]] std::optional<unsigned> downloading_from(const Node& node) const {
-    if (!node.copies || reached(node.copies->download)) return std::nullopt;
-    return node.copies->download.device;
-  }
+  [[nodiscard]] std::optional<unsigned> downloading_from(const Node& node) const;
 
   /// The node's replica on a device, if it has one.
   static Replica* replica(const Node& node, unsigned device);
@@ -121,7 +127,7 @@ class Coherence {
   void repack(Node& node);
   void reshape(Node& node);
   Wait start_download(Node& node);
-  [[nodiscard]] Wait copies_under_way(const Node& node) const;
+  Wait fetch(Node& node);
 
   std::vector<std::unique_ptr<Site>> sites_;
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <list>
+#include <memory>
 #include <vector>
 
 #include "data/node.hpp"
@@ -31,6 +32,12 @@ struct Replica {
   std::list<Replica>::iterator position;
 };
 
+/// The two sides of a cut, one of which has its value from the other's replicas (switches.hpp).
+struct Loan {
+  std::vector<Node*> lenders;
+  std::vector<Node*> borrowers;
+};
+
 struct Copies {
   struct OnDevice {
     Replica* replica = nullptr;
@@ -40,6 +47,10 @@ struct Copies {
   bool host_valid = true;
   Mark download;  ///< The last copy that writes the host's memory.
   std::vector<OnDevice> devices;
+
+  /// If set, `host_valid` holds only once it does for all lenders.
+  std::shared_ptr<Loan> borrowed;
+  std::vector<std::shared_ptr<Loan>> lent;
 
   /// For a converted layout, copies go to and from here.
   std::vector<std::byte> packed;

@@ -34,6 +34,12 @@ inline const DeviceEntry* entry_for(const TaskType& type, const Backend& backend
 /// A point in a queue, in the back end's own terms.
 using Event = void*;
 
+/// Runs of bytes in a device's memory, `pitch` bytes apart.
+struct Pitched {
+  void* first;
+  std::size_t pitch;
+};
+
 /// One task of a recording, and the earlier steps that it must follow.
 struct Step {
   const DeviceEntry* entry;  ///< Null if the step only joins others.
@@ -50,6 +56,14 @@ class Sequence {
   virtual void launch(Queue queue, std::span<const Step> steps, bool moved) = 0;
 };
 
+/// What it takes for a device to gain from several queues and threads.
+struct Pacing {
+  /// Kernels that are timed at less share one queue. That time includes the launch and the timer.
+  std::chrono::microseconds brief_kernel{12};
+  /// If launches take longer on the host, more threads join in.
+  std::chrono::microseconds slow_launch{7};
+};
+
 /// One device. Only `halt` waits for the device, and a call that fails throws an Error.
 ///
 /// Calls come from any thread but never overlap, except for launches: those may overlap the other
@@ -61,6 +75,7 @@ class Device {
   /// Waits until no queue has work left. One failed call does not stop what was enqueued before.
   virtual void halt() noexcept = 0;
 
+  [[nodiscard]] virtual Pacing pacing() const { return {}; }
   [[nodiscard]] virtual std::size_t free_memory() = 0;
 
   /// Returns memory that any queue can use at once, or null if there is no room.
@@ -69,9 +84,14 @@ class Device {
   virtual void release(void* memory) noexcept = 0;
 
   /// Enqueue a copy between a region of the host and its place in a packed copy, in
-  /// `upload_queue` or `download_queue`.
+  /// `upload_queue` or `download_queue`. An upload may read the host at once. The host is sure to
+  /// have a download only once `finished` has said so of the queue's next `record`.
   virtual void upload(const Region& from, void* packed) = 0;
   virtual void download(const void* packed, const Region& to) = 0;
+
+  /// Enqueues a copy of `count` runs from one allocation to another, in a compute queue.
+  virtual void copy(Queue queue, Pitched from, Pitched to, std::size_t bytes,
+                    std::size_t count) = 0;
 
   /// Calls `entry.run` with the queue's context, so that it enqueues its work there.
   virtual void launch(Queue queue, const DeviceEntry& entry, void* closure, void* const* views) = 0;

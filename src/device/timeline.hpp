@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <deque>
@@ -71,6 +72,10 @@ class Timeline {
   [[nodiscard]] std::uint64_t finished(Queue queue) const { return queues_[queue].finished; }
   [[nodiscard]] std::uint64_t unrecorded(Queue queue) const {
     return queues_[queue].issued - queues_[queue].recorded;
+  }
+
+  [[nodiscard]] bool is_idle() const {
+    return std::ranges::all_of(queues_, [](const auto& q) { return q.finished == q.issued; });
   }
 
   [[nodiscard]] std::exception_ptr failure() const { return failure_; }

@@ -46,6 +46,13 @@ class OpenClDevice final : public detail::Device {
     for (const Lane& lane : lanes_) lane.queue.finish();
   }
 
+  // With NVIDIA's driver, a timer adds 20 to 50 us to a kernel, and changing queues 20 us to a
+  // launch. That must not pass for a slow launch, since more threads would only add to it.
+  [[nodiscard]] detail::Pacing pacing() const override {
+    return {.brief_kernel = std::chrono::microseconds(70),
+            .slow_launch = std::chrono::microseconds(100)};
+  }
+
   // OpenCL does not tell what other programs have taken.
   std::size_t free_memory() override { return info<CL_DEVICE_GLOBAL_MEM_SIZE>(device_at(index_)); }
 
@@ -71,6 +78,24 @@ class OpenClDevice final : public detail::Device {
                     : queue.enqueueReadBufferRect(t.buffer, CL_FALSE, t.origin, {}, t.size,
                                                   to.bytes, 0, to.pitch, 0, host),
           "downloading");
+  }
+
+  void copy(Queue queue, detail::Pitched from, detail::Pitched to, std::size_t bytes,
+            std::size_t count) override {
+    const Location source = buffers_.locate(from.first);
+    const Location target = buffers_.locate(to.first);
+    const cl::Buffer in(source.buffer, true);
+    const cl::Buffer out(target.buffer, true);
+    const auto origin = [](std::size_t offset, std::size_t pitch) {
+      return std::array<std::size_t, 3>{offset % pitch, offset / pitch, 0};
+    };
+    const cl::CommandQueue& commands = lanes_[queue].queue;
+    check(from.pitch == bytes && to.pitch == bytes
+              ? commands.enqueueCopyBuffer(in, out, source.offset, target.offset, bytes * count)
+              : commands.enqueueCopyBufferRect(in, out, origin(source.offset, from.pitch),
+                                               origin(target.offset, to.pitch), {bytes, count, 1},
+                                               from.pitch, 0, to.pitch, 0),
+          "copying");
   }
 
   void launch(Queue queue, const detail::DeviceEntry& entry, void* closure,

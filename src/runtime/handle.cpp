@@ -231,7 +231,9 @@ void Handle::prefetch(const Place& place) const {
   // The ranks that have no copy have nothing to bring.
   if (is_distributed(node) && value_of(node) != Value::full) return;
   Use use{&node, Mode::read};
-  prepare_uses(batch, {&use, 1}, [] { return "prefetch()"; });
+  prepare_uses(
+      batch, {&use, 1}, [] { return "prefetch()"; },
+      place.cpu_only ? Bound::for_host : Bound::for_device);
   if (place.cpu_only) return batch.add_on_host({use});
   add_prefetch(batch, use, place);
 }
@@ -239,7 +241,8 @@ void Handle::prefetch(const Place& place) const {
 Task prefetch(Node& node, const Place& device) {
   Batch batch(*node.core);
   Use use{&node, Mode::read};
-  prepare_uses(batch, {&use, 1}, [] { return "prefetch()"; });
+  prepare_uses(
+      batch, {&use, 1}, [] { return "prefetch()"; }, Bound::for_device);
   return {add_prefetch(batch, use, device).ref().bits(), node.core->id};
 }
 

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "data/switches.hpp"
+
 namespace plait::detail {
 namespace {
 
@@ -18,14 +20,35 @@ void add_runs(const Node& node, Runs& runs) {
   });
 }
 
+bool stays_on_device(const Partition& partition, std::span<const Use> uses, Bound bound) {
+  const ErasedLayout& layout = *partition.parent->layout;
+  const auto is_filled = [](const Use& use) { return use.mode == Mode::write; };
+  return std::ranges::any_of(uses, [](const Use& use) { return use.node->away; }) &&
+         (bound == Bound::for_device || std::ranges::none_of(uses, is_filled)) && !partition.gaps &&
+         layout.pack == nullptr && !layout.has_pattern &&
+         partition.parent->root().shared_below == 0;
+}
+
+void add_device_switch(Batch& batch, std::span<const Use> uses) {
+  batch.add({.type = &device_switch, .uses = uses, .flags = light | internal, .either_side = true});
+  for (const auto& [node, mode] : uses) {
+    node->managed = node->met_device = true;
+    node->away = mode != Mode::update;
+    if (node->registered) batch.core().unsettled.add(*node);
+  }
+}
+
 /// Adds a switch, and keeps it from counting as a write of values that are not there.
-void add_switch(Batch& batch, Partition& partition, Mode parent_mode, Mode part_mode) {
+void add_switch(Batch& batch, Partition& partition, Mode parent_mode, Mode part_mode, Bound bound) {
   Node& parent = *partition.parent;
   // What lies in the gaps stays as it was, a failure too.
   const bool keeps_gaps = parent_mode == Mode::write && partition.gaps;
   std::vector<Use> uses{{&parent, keeps_gaps ? Mode::update : parent_mode}};
   for (const auto& part : partition.parts) uses.push_back({part.get(), part_mode});
-  batch.add_on_host(uses);
+  if (stays_on_device(partition, uses, bound))
+    add_device_switch(batch, uses);
+  else
+    batch.add_on_host(uses);
 
   const auto all_are = [&](Value value) {
     return partition.gaps.value_or(value) == value &&
@@ -44,40 +67,40 @@ void add_switch(Batch& batch, Partition& partition, Mode parent_mode, Mode part_
 }
 
 /// Makes the parent readable again. The parts stay readable, on devices too.
-void stop_writing(Batch& batch, Partition& partition) {
+void stop_writing(Batch& batch, Partition& partition, Bound bound) {
   if (partition.level != Level::write) return;
   for (const auto& part : partition.parts)
-    for (const auto& below : part->partitions) stop_writing(batch, *below);
-  add_switch(batch, partition, Mode::write, Mode::read);
+    for (const auto& below : part->partitions) stop_writing(batch, *below, bound);
+  add_switch(batch, partition, Mode::write, Mode::read, bound);
   partition.level = Level::read;
 }
 
-void yield_to(Batch& batch, Partition& partition, Level level) {
+void yield_to(Batch& batch, Partition& partition, Level level, Bound bound) {
   if (level == Level::write)
-    close(batch, partition);
+    close(batch, partition, bound);
   else
-    stop_writing(batch, partition);
+    stop_writing(batch, partition, bound);
 }
 
-void open(Batch& batch, Partition& partition, Level level) {
+void open(Batch& batch, Partition& partition, Level level, Bound bound) {
   if (partition.level >= level) return;
   Node& parent = *partition.parent;
-  if (parent.partition != nullptr) open(batch, *parent.partition, level);
+  if (parent.partition != nullptr) open(batch, *parent.partition, level, bound);
   for (const auto& sibling : parent.partitions)
-    if (sibling.get() != &partition) yield_to(batch, *sibling, level);
+    if (sibling.get() != &partition) yield_to(batch, *sibling, level, bound);
   add_switch(batch, partition, level == Level::write ? Mode::update : Mode::read,
-             partition.level == Level::none ? Mode::write : Mode::read);
+             partition.level == Level::none ? Mode::write : Mode::read, bound);
   partition.level = level;
 }
 
 }  // namespace
 
-void close(Batch& batch, Partition& partition) {
+void close(Batch& batch, Partition& partition, Bound bound) {
   if (partition.level == Level::none) return;
   for (const auto& part : partition.parts)
-    for (const auto& below : part->partitions) close(batch, *below);
+    for (const auto& below : part->partitions) close(batch, *below, bound);
   add_switch(batch, partition, partition.level == Level::write ? Mode::write : Mode::read,
-             Mode::update);
+             Mode::update, bound);
   partition.level = Level::none;
 }
 
@@ -135,9 +158,9 @@ Level usable_level(const Node& node) {
   return level;
 }
 
-void make_usable(Batch& batch, Node& node, Level level) {
-  if (node.partition != nullptr) open(batch, *node.partition, level);
-  for (const auto& below : node.partitions) yield_to(batch, *below, level);
+void make_usable(Batch& batch, Node& node, Level level, Bound bound) {
+  if (node.partition != nullptr) open(batch, *node.partition, level, bound);
+  for (const auto& below : node.partitions) yield_to(batch, *below, level, bound);
 }
 
 }  // namespace plait::detail

@@ -88,11 +88,12 @@ void check_handle(const Core& core, Use use, const std::function<std::string()>&
                 ", which has another form on devices");
 }
 
-unsigned prepare_uses(Batch& batch, std::span<Use> uses, const std::function<std::string()>& who) {
+unsigned prepare_uses(Batch& batch, std::span<Use> uses, const std::function<std::string()>& who,
+                      Bound bound) {
   Core& core = batch.core();
   unsigned flags = combine_modes(batch, uses, who) ? unsigned{takes_turns} : 0;
   for (const auto& [node, mode] : uses)
-    if (mode != Mode::scratch) make_usable(batch, *node, level_for(mode));
+    if (mode != Mode::scratch) make_usable(batch, *node, level_for(mode), bound);
 
   for (auto& [node, mode] : uses) {
     if (is_private(mode)) flags |= privates;
@@ -207,7 +208,8 @@ TaskRef Admission::add(Batch& batch, std::span<const Task> after) {
     extras_.attachments->kept_on_host.push_back(i);
     spec.flags |= extended | withheld;
   }
-  spec.flags |= prepare_uses(batch, submission_.uses, who);
+  spec.flags |= prepare_uses(batch, submission_.uses, who,
+                             needs_placing_ ? Bound::for_device : Bound::for_host);
   if (needs_placing_) {
     const std::size_t items = segment_ != nullptr     ? segment_->items()
                               : type.items != nullptr ? type.items(submission_.closure)

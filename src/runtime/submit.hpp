@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runtime/batch.hpp"
+#include "runtime/partitions.hpp"
 
 namespace plait::detail {
 
@@ -66,6 +67,7 @@ Task submit_with_care(Core& core, const Submission& submission, const Segment* s
 
 /// Checks the uses of a task that is about to be added, and makes its data usable. It may rewrite
 /// them. Returns the task's flags. `who` is called only for an error message.
-unsigned prepare_uses(Batch& batch, std::span<Use> uses, const std::function<std::string()>& who);
+unsigned prepare_uses(Batch& batch, std::span<Use> uses, const std::function<std::string()>& who,
+                      Bound bound = Bound::for_host);
 
 }  // namespace plait::detail

@@ -1,11 +1,17 @@
 // The submitting side of accesses out of turn. The protocol is in data/turns.hpp.
 #include <algorithm>
 
+#include "data/switches.hpp"
 #include "graph/unfinished.hpp"
 #include "runtime/batch.hpp"
 
 namespace plait::detail {
 namespace {
+
+/// A switch on a device may change where a value is that it only reads.
+bool disturbs(const TaskNode& task, Mode mode) {
+  return mode != Mode::read || task.type == &device_switch;
+}
 
 /// Lists the unfinished tasks on the node that may have started, and the runtime's own.
 void find_ahead(const TaskPool& pool, Node& node) {
@@ -16,7 +22,7 @@ void find_ahead(const TaskPool& pool, Node& node) {
     const bool is_own = task.number == 0 && task.type != &hold_type;
     for (std::uint32_t i = 0; i < task.use_count; ++i) {
       if (task.operands[i] != &node) continue;
-      const bool writes = task.modes()[i] != Mode::read;
+      const bool writes = disturbs(task, task.modes()[i]);
       if ((is_own && writes) || !first_obstacle(pool, task))
         node.turns->ahead.push_back({ref, writes});
     }
@@ -72,7 +78,7 @@ TaskNode& Batch::add_taking_turns(TaskSpec spec, std::size_t inferred) {
   for (const auto& [node, mode] : spec.uses) {
     if (is_out_of_turn(spec, *node))
       note_stray(pool, *node->turns, task.ref());
-    else if (node->turns && task.has(internal) && mode != Mode::read)
+    else if (node->turns && task.has(internal) && disturbs(task, mode))
       node->turns->ahead.push_back({task.ref().at(Phase::issued), true});
   }
   return append(task);

@@ -6,6 +6,7 @@
 
 #include "data/private_copies.hpp"
 #include "data/spill.hpp"
+#include "data/switches.hpp"
 #include "sched/driver.hpp"
 #include "sched/executor.hpp"
 
@@ -37,6 +38,7 @@ void touch_spilled(const TaskNode& task) {
 }  // namespace
 
 void Executor::cancel(TaskNode& task, const std::exception_ptr& cause, Lane& lane) {
+  if (task.has(portable)) Placement::forgo(task);
   // A prefetch that cannot be done is no loss.
   if (cause && !task.has(internal)) failures.fail(task, cause);
   if (task.has(light)) return finish(task, lane);
@@ -102,6 +104,8 @@ bool Executor::stage_on_host(TaskNode& task, Lane& lane) {
     if (task.has(discards)) {
       for (const Use& use : uses)
         if (const auto busy = coherence.discard(*use.node)) wait = busy;
+    } else if (task.type == &device_switch) {
+      wait = switch_on_device(coherence, uses);
     } else {
       wait = coherence.to_host(uses);
     }

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <future>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -211,6 +212,23 @@ TEST_F(OpenCl, TilesWanderBetweenTheCpuAndDevicesWithLittleMemory) {
     mix_on_cpu(model(from), model(to));
   }
   runtime.wait();
+  EXPECT_EQ(actual, expected);
+}
+
+TEST_F(OpenCl, TilesAndTheirWholeTakeTurnsOnADevice) {
+  constexpr std::size_t rows = 23;
+  constexpr std::size_t cols = 11;
+  Values actual(rows * cols);
+  std::iota(actual.begin(), actual.end(), 0);
+  Values expected = actual;
+  const auto whole = rt.data(MatrixView(actual.data(), rows, cols));
+  for (const std::size_t tile_rows : {rows, std::size_t{5}, std::size_t{1}}) {
+    rt.submit(on_first, program.kernel("blend"), whole.read(), whole.update());
+    for (const auto& tile : whole.tile(tile_rows, 4))
+      rt.submit(on_first, program.kernel("blend"), tile.read(), tile.update());
+    for (Word& word : expected) word *= 16;
+  }
+  rt.wait();
   EXPECT_EQ(actual, expected);
 }
 

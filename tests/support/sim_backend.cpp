@@ -99,13 +99,29 @@ class Device final : public detail::Device {
   void upload(const Region& from, void* packed) override {
     admit(*machine_, Call::upload);
     machine_->uploads.add();
-    copy(detail::upload_queue, from, packed);
+    transfer(detail::upload_queue, from, packed);
   }
 
   void download(const void* packed, const Region& to) override {
     admit(*machine_, Call::download);
     machine_->downloads.add();
-    copy(detail::download_queue, to, packed);
+    transfer(detail::download_queue, to, packed);
+  }
+
+  void copy(Queue queue, detail::Pitched from, detail::Pitched to, std::size_t bytes,
+            std::size_t count) override {
+    const Exclusive call(calls_);
+    EXPECT_GE(queue, detail::first_compute_queue);
+    admit(*machine_, Call::copy);
+    machine_->copies.add();
+    for (const auto& [first, pitch] : {from, to})
+      ASSERT_TRUE(owns(static_cast<char*>(first), (count - 1) * pitch + bytes))
+          << "a copy leaves its allocation";
+    enqueue(queue, [=] {
+      for (std::size_t run = 0; run < count; ++run)
+        std::memcpy(static_cast<char*>(to.first) + run * to.pitch,
+                    static_cast<char*>(from.first) + run * from.pitch, bytes);
+    });
   }
 
   void launch(Queue queue, const detail::DeviceEntry& entry, void* closure,
@@ -209,7 +225,7 @@ class Device final : public detail::Device {
     return first + bytes <= static_cast<char*>(block->first) + block->second;
   }
 
-  void copy(Queue queue, const Region& region, const void* packed) {
+  void transfer(Queue queue, const Region& region, const void* packed) {
     const Exclusive call(calls_);
     if (region.bytes * region.count == 0) return;
     auto* host = static_cast<char*>(const_cast<void*>(region.data));

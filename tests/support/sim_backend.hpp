@@ -73,8 +73,18 @@ struct Specs {
 };
 
 /// The calls that can fail while the device goes on with what it has.
-enum class Call : std::uint8_t { open, allocate, upload, download, launch, record, wait, query };
-inline constexpr unsigned call_count = 8;
+enum class Call : std::uint8_t {
+  open,
+  allocate,
+  upload,
+  download,
+  copy,
+  launch,
+  record,
+  wait,
+  query
+};
+inline constexpr unsigned call_count = 9;
 
 /// The back end has devices while one of these lives. It must outlive the runtimes that use it.
 struct Machine {
@@ -105,6 +115,7 @@ struct Machine {
   Counter open_devices;
   Counter uploads;
   Counter downloads;
+  Counter copies;  ///< Within a device.
   Counter launches;
   Counter replays;  ///< Launches of a sequence that did not have to capture it.
   Counter live_allocations;

@@ -14,6 +14,9 @@ namespace {
 
 using detail::Level;
 
+// A program does not say where it goes on, and StarPU leaves a value on the device that has it.
+constexpr auto next_use = detail::Bound::for_device;
+
 auto find_plan(const char* call, Datum& whole, unsigned count, starpu_data_handle_t* parts) {
   const auto found = std::find_if(whole.plans.begin(), whole.plans.end(), [&](const auto& plan) {
     return plan.size() == count && std::equal(plan.begin(), plan.end(), parts);
@@ -27,7 +30,7 @@ void open(const char* call, starpu_data_handle_t handle, unsigned count,
           starpu_data_handle_t* parts, Level level) {
   find_plan(call, datum(call, handle), count, parts);
   detail::Batch batch(state(call).core);
-  make_usable(batch, *parts[0]->node, level);
+  make_usable(batch, *parts[0]->node, level, next_use);
 }
 
 void gather(const char* call, starpu_data_handle_t handle, unsigned count,
@@ -36,8 +39,8 @@ void gather(const char* call, starpu_data_handle_t handle, unsigned count,
   find_plan(call, whole, count, parts);
   {
     detail::Batch batch(state(call).core);
-    if (level == Level::write) close(batch, *parts[0]->node->partition);
-    make_usable(batch, *whole.node, Level::read);
+    if (level == Level::write) close(batch, *parts[0]->node->partition, next_use);
+    make_usable(batch, *whole.node, Level::read, next_use);
   }
   if (node > STARPU_MAIN_RAM) fetch(call, whole, node, false);
 }

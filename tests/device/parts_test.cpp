@@ -1,0 +1,158 @@
+// Changes between a whole and its parts that stay on a device.
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include <plait/plait.hpp>
+
+#include "property/seeds.hpp"
+#include "support/checks.hpp"
+#include "support/testbed.hpp"
+
+namespace plait::test {
+namespace {
+
+class PartsOnADevice : public testing::Test {
+ protected:
+  [[nodiscard]] long transfers() const { return machine.uploads.get() + machine.downloads.get(); }
+
+  Values buffer = Values(64, 1);
+  Testbed bed{Hardware::one_sim};
+  Runtime& rt = bed.runtime();
+  sim::Machine& machine = bed.machine();
+  Place gpu = sim::device();
+  Vector<Word> x = rt.data(std::span(buffer));
+  std::vector<Vector<Word>> quarters = x.split(4);
+};
+
+TEST_F(PartsOnADevice, TakeTurnsWithTheirWholeAndOtherCutsWithoutTheHost) {
+  const auto halves = x.split(2);
+  const auto nested = quarters[3].split(2);
+  for (int round = 0; round < 5; ++round) {
+    bed.add(gpu, x, 1);
+    for (const auto& part : quarters) bed.add(gpu, part, 10);
+    bed.submit({.on = gpu}, {}, {{x, Mode::read}});
+    for (const auto& part : halves) bed.add(gpu, part, 100);
+    bed.add(gpu, nested[1], 1000);
+  }
+  bed.add(gpu, x, 0);
+  rt.wait();
+  for (std::size_t i = 0; i < buffer.size(); ++i) EXPECT_EQ(buffer[i], i < 56 ? 556U : 5556U) << i;
+  EXPECT_EQ(transfers(), 2);
+}
+
+TEST_F(PartsOnADevice, AreNotCopiedThereForATaskOnTheHost) {
+  for (const auto& part : quarters) bed.add(gpu, part, 1);
+  bed.add(cpu, x, 1);
+  bed.add(gpu, x, 1);
+  bed.add(cpu, quarters[0], 0);
+  rt.wait();
+  EXPECT_EQ(buffer, Values(64, 4));
+  EXPECT_EQ(machine.copies.get(), 0);
+}
+
+TEST_F(PartsOnADevice, ComeBackOnlyOnceIfBothSidesAreRead) {
+  bed.add(gpu, x, 1);
+  bed.submit({.on = gpu}, {}, {{quarters[0], Mode::read}});
+  EXPECT_EQ(bed.values(quarters[1]), Values(16, 2));
+  EXPECT_EQ(bed.values(x), Values(64, 2));
+  rt.wait();
+  EXPECT_EQ(transfers(), 2);
+}
+
+TEST_F(PartsOnADevice, AreLostWithTheDeviceThatHasTheirWhole) {
+  bed.add(gpu, x, 1);
+  bed.submit({.on = gpu}, {}, {{quarters[0], Mode::read}});
+  rt.drain();
+  machine.fail();
+  EXPECT_TRUE(throws_task_error([&] { bed.values(quarters[1]); }));
+  EXPECT_TRUE(throws_task_error([&] { rt.wait(); }, {"the simulated device has failed"}));
+}
+
+TEST(PartsWithoutRoom, GoThroughTheHost) {
+  Values buffer(64, 1);
+  Testbed bed(Hardware::one_sim, {.cpu_workers = 2, .device_memory = 96 * sizeof(Word)});
+  const auto x = bed.runtime().data(std::span(buffer));
+  for (int round = 0; round < 3; ++round) {
+    bed.add(bed.device(), x, 1);
+    for (const auto& part : x.split(4)) bed.add(bed.device(), part, 1);
+  }
+  bed.runtime().wait();
+  EXPECT_EQ(buffer, Values(64, 7));
+  EXPECT_EQ(bed.machine().copies.get(), 0);
+}
+
+/// A strided matrix with several cuts, two levels deep, and a model of each piece.
+struct CutMatrix {
+  CutMatrix(Runtime& runtime, Random& random) : ld(rows + random.below(3)), model(ld * cols) {
+    std::iota(model.begin(), model.end(), 0);
+    buffer = model;
+    pieces.push_back(runtime.data(MatrixView(buffer.data(), rows, cols, ld)));
+    for (int cut = 0; cut < 4; ++cut) {
+      const Matrix<Word> parent = cut < 2 ? pieces.front() : random.element_of(pieces);
+      const MatrixView<Word> view = parent.view();
+      for (const auto& tile : parent.tile(random.between((view.rows + 2) / 3, view.rows),
+                                          random.between((view.cols + 1) / 2, view.cols)))
+        pieces.push_back(tile);
+    }
+  }
+
+  std::vector<Word*> model_of(const Matrix<Word>& piece) {
+    const MatrixView<Word> view = piece.view();
+    std::vector<Word*> words;
+    for (std::size_t j = 0; j < view.cols; ++j)
+      for (std::size_t i = 0; i < view.rows; ++i)
+        words.push_back(model.data() + (&view(i, j) - buffer.data()));
+    return words;
+  }
+
+  static constexpr std::size_t rows = 9;
+  static constexpr std::size_t cols = 6;
+  std::size_t ld;
+  Values model;
+  Values buffer;
+  std::vector<Matrix<Word>> pieces;
+};
+
+using RandomCuts = OnHardware;
+
+// Unlike the general random programs, these keep nearly all tasks on one device.
+TEST_P(RandomCuts, GiveTheSequentialResult) {
+  for_each_seed(25, [](std::uint64_t seed) {
+    Random random(seed);
+    const auto room = random.among<std::size_t>({0, 0, 120, 200}) * sizeof(Word);
+    Testbed bed(GetParam(), {.cpu_workers = 2, .device_memory = room}, seed);
+    CutMatrix matrix(bed.runtime(), random);
+    for (Word step = 1; step <= 60; ++step) {
+      const Matrix<Word> piece = random.element_of(matrix.pieces);
+      const std::vector<Word*> words = matrix.model_of(piece);
+      const Place place = random.one_in(10) ? random.among({cpu, bed.device()}) : bed.device(0);
+      if (random.one_in(10)) {
+        Values expected;
+        for (const Word* word : words) expected.push_back(*word);
+        ASSERT_EQ(bed.values(piece), expected) << "step " << step;
+      } else if (random.one_in(2)) {
+        bed.submit({.on = place}, {}, {{piece, Mode::read}});
+      } else if (random.one_in(4)) {
+        bed.fill(place, piece, step);
+        for (Word* word : words) *word = step;
+      } else {
+        bed.add(place, piece, step);
+        for (Word* word : words) *word += step;
+      }
+    }
+    if (random.one_in(2))
+      bed.runtime().wait();
+    else
+      matrix.pieces.clear();
+    EXPECT_EQ(matrix.buffer, matrix.model);
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(, RandomCuts,
+                         testing::Values(Hardware::one_sim, Hardware::two_sims, Hardware::cuda,
+                                         Hardware::opencl),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace plait::test
