@@ -45,6 +45,7 @@ has() {
     libopenblas-dev) has_library libopenblas.so ;;
     libstarpu-dev) has_library 'libstarpu-1.?.so' ;;
     libtiff-tools) command -v tiffcp >/dev/null ;;
+    gnuplot-nox) command -v gnuplot >/dev/null ;;
     netpbm) command -v pamtopng >/dev/null ;;
     dpkg-dev) command -v dpkg-shlibdeps >/dev/null || ! command -v dpkg >/dev/null ;;
     time) type -P time >/dev/null ;;
