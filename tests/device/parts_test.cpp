@@ -5,6 +5,7 @@
 
 #include <plait/plait.hpp>
 
+#include "property/random.hpp"
 #include "property/seeds.hpp"
 #include "support/checks.hpp"
 #include "support/testbed.hpp"
