@@ -60,7 +60,8 @@ TEST_F(Placement, SkippedTasksAreNoReasonToStartADevice) {
   for (int i = 0; i < 10; ++i) rt.submit(kernel, x.update());
   EXPECT_THROW(rt.wait(), TaskError);
   detail::Models& models = x.read().use.node->core->executor.models;
-  const detail::KernelModel& model = models.find("skipped", {}, 1 + 8 * sizeof(Word));
+  const detail::KernelModel& model =
+      models.find("skipped", detail::TaskType{}, 1 + 8 * sizeof(Word));
   EXPECT_EQ(model.tasks_last_time, 10U);
   EXPECT_EQ(model.unplaced, 0);
 }
