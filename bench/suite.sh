@@ -5,7 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 # shellcheck disable=SC2034 # For scripts/bench.
 benchmarks=(graphs scaling loops operations memory compile-time cuda opencl starpu-cuda cholesky
-  cholesky-capped placement cluster wc wc-gpu intersect intersect-arrays snake snake-command)
+  cholesky-capped placement parts cluster wc wc-gpu intersect intersect-arrays snake snake-command)
 
 cores=$(nproc)
 
@@ -58,6 +58,7 @@ bench_starpu-cuda() { run_beside_starpu bench-starpu-cuda{,-peer} --tasks 10000;
 bench_cholesky() { run_on_gpu bench-cholesky; }
 bench_cholesky-capped() { run_beside_starpu bench-{,starpu-}cholesky --memory-share 3 --repeat 1; }
 bench_placement() { run_on_gpu bench-placement; }
+bench_parts() { run_on_gpu bench-parts; }
 bench_cluster() { "$root/bench/cluster.sh"; }
 bench_wc() { "$root/bench/wc.sh" 512 5; }
 bench_wc-gpu() { run_on_gpu bench-wc-resident; }
