@@ -5,6 +5,15 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/plait)
 
 install(TARGETS plait EXPORT plait-targets)
 install(TARGETS plait-mpi EXPORT plait-mpi-targets)
+if(PLAIT_HAS_CUDA)
+  # Linked before the library, it takes the back end's place on a machine without the toolkit.
+  add_library(plait-no-cuda STATIC src/cuda/absent.cpp)
+  plait_set_options(plait-no-cuda)
+  set_target_properties(plait-no-cuda PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME no-cuda)
+  target_include_directories(plait-no-cuda PRIVATE src)
+  target_link_libraries(plait-no-cuda PRIVATE plait)
+  install(TARGETS plait-no-cuda EXPORT plait-targets)
+endif()
 install(DIRECTORY include/plait ${PROJECT_BINARY_DIR}/include/plait TYPE INCLUDE)
 # The manual's links, and the tutorial's commands, rely on this layout.
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/plait)

@@ -31,7 +31,7 @@ plait_describe(PLAIT_STARPU "the C API of StarPU, under /usr/lib/plait/starpu")
 plait_describe(PLAIT_HAS_MPI "clusters on MPI")
 plait_describe(PLAIT_HAS_OPENCL "the OpenCL back end")
 plait_describe(PLAIT_HAS_CUDA
-               "the CUDA back end; programs that use it link with CUDA ${CUDAToolkit_VERSION_MAJOR}")
+               "the CUDA back end, whose users link with CUDA ${CUDAToolkit_VERSION_MAJOR}")
 
 # Files of other packages that a program needs to build against this one.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a

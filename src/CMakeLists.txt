@@ -100,7 +100,7 @@ target_link_libraries(plait PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 if(PLAIT_HAS_CUDA)
   target_sources(plait PRIVATE cuda/backend.cpp cuda/cuda_device.cpp cuda/graph.cpp cuda/staging.cpp)
   target_sources(plait PRIVATE cuda/compiler.cpp cuda/module.cpp)
-  # An installed Plait serves the programs that name no CUDA without the toolkit.
+  # An installed Plait serves machines without the toolkit too.
   target_link_libraries(plait PUBLIC $<BUILD_INTERFACE:CUDA::cudart_static>)
   # Views are spans, whose members device code may call only with this.
   target_compile_options(plait INTERFACE

@@ -2,7 +2,8 @@
 include(${CMAKE_CURRENT_LIST_DIR}/steps.cmake)
 skip_without(dpkg-deb dpkg-shlibdeps file pkg-config)
 
-run(${CMAKE_CPACK_COMMAND} --config ${BUILD}/CPackConfig.cmake -C ${CONFIG} -B ${SCRATCH})
+run(${CMAKE_CPACK_COMMAND} --config ${BUILD}/CPackConfig.cmake -C ${CONFIG} -B ${SCRATCH}
+    -D CPACK_DEBIAN_COMPRESSION_TYPE=none)
 file(GLOB deb ${SCRATCH}/plait_*.deb)
 output_of(depends dpkg-deb --field ${deb} Depends)
 if(CXX MATCHES "^/usr/bin/")
@@ -32,7 +33,12 @@ endfunction()
 
 set(ENV{PKG_CONFIG_PATH} ${usr}/${LIBDIR}/pkgconfig)
 # A program that names no CUDA needs no toolkit.
-compile(readme ${SOURCE}/examples/readme.cpp "--define-variable=cudadir=${SCRATCH}/none;plait")
+set(without_toolkit --define-variable=cudadir=${SCRATCH}/none plait)
+compile(readme ${SOURCE}/examples/readme.cpp "${without_toolkit}")
+if(HAS_CUDA)
+  compile(no-cuda "${consumer}/probe.cpp;${consumer}/backends.cpp" "${without_toolkit}" -lplait-no-cuda)
+  run(${out}/no-cuda)
+endif()
 compile(libbackends.so ${consumer}/backends.cpp plait -shared -fPIC -Wl,--no-undefined)
 run(${CXX} ${consumer}/probe.cpp ${out}/libbackends.so -o ${out}/probe)
 compile(cluster ${consumer}/cluster.cpp plait-mpi)

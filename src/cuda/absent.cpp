@@ -7,7 +7,7 @@
 namespace plait {
 namespace {
 
-constexpr const char* why = "Plait was built without the CUDA toolkit";
+constexpr const char* why = "Plait or this program was built without the CUDA toolkit";
 
 }  // namespace
 
