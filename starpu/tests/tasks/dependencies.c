@@ -1,4 +1,6 @@
 /* Tags, and dependencies of a task's start and end. */
+#include <sched.h>
+
 #include "common.h"
 
 static void submit_tagged(char event, starpu_tag_t tag) {
@@ -75,6 +77,40 @@ TEST(Dependencies, HoldUpTheTasksThatDataOrdersBehind) {
   starpu_data_unregister(handle);
   CHECK_NOTES("ab");
   CHECK_EQ(value, 2);
+  starpu_shutdown();
+}
+
+static void await_go(void** buffers, void* go) {
+  (void)buffers;
+  while (!*(atomic_int*)go) sched_yield();
+}
+
+/* After a stream of short tasks, Plait works out the edges of later ones only when it is asked. */
+TEST(Dependencies, NameASuccessorThatFollowsAStreamOfShortTasks) {
+  start();
+  static struct starpu_codelet waiting = {.cpu_funcs = {await_go},
+                                          .nbuffers = STARPU_VARIABLE_NBUFFERS};
+  int values[2] = {0};
+  starpu_data_handle_t x = int_handle(&values[0]);
+  starpu_data_handle_t y = int_handle(&values[1]);
+  for (int round = 0; round < 20; ++round) {
+    atomic_int go = 0;
+    struct starpu_task* first = starpu_task_build(&waiting, STARPU_RW, x, 0);
+    struct starpu_task* last = starpu_task_build(&waiting, STARPU_RW, x, STARPU_RW, y, 0);
+    first->cl_arg = last->cl_arg = &go;
+    for (int i = 0; i < (ON_PLAIT ? 5000 : 5); ++i)
+      CHECK_OK(starpu_task_insert(&increment, STARPU_RW, x, 0));
+    CHECK_OK(starpu_task_submit(first));
+    CHECK_OK(starpu_task_insert(&increment, STARPU_RW, y, 0));
+    CHECK_OK(starpu_task_submit(last));
+    struct starpu_task* successors[2];
+    CHECK_EQ(starpu_task_get_task_succs(first, 2, successors), 1);
+    CHECK(successors[0] == last);
+    go = 1;
+    starpu_task_wait_for_all();
+  }
+  starpu_data_unregister(x);
+  starpu_data_unregister(y);
   starpu_shutdown();
 }
 
