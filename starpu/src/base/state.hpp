@@ -19,6 +19,11 @@ class Tracer;
 namespace plait::starpu {
 
 struct WorkerInfo {
+  /// In any of the device's streams.
+  [[nodiscard]] bool is_on(const Place& device) const {
+    return place.backend == device.backend && place.index == device.index;
+  }
+
   starpu_worker_archtype type;
   int devid;             ///< Counts the usable devices of its type, or the CPU workers.
   unsigned memory_node;  ///< 0 for a CPU worker, else 1 + the id of its device's first.

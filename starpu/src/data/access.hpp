@@ -48,10 +48,9 @@ inline detail::Use use_of(const char* call, starpu_data_handle_t handle, int mod
 /// Submits what must follow the task that this thread has just submitted, such as a write-through.
 void follow_up();
 
-/// For a kernel that is about to run on this thread. `context` is what the core gave a device
-/// entry, and null on the CPU. The result lasts until this thread's next call. It may run a
-/// multiformat conversion, so the worker and its stream must be current.
-void** buffers_for(void* const* views, std::size_t count, unsigned memory_node, void* context);
+/// For a kernel that is about to run on this thread. The result lasts until this thread's next
+/// call. It may run a multiformat conversion, so the worker and its stream must be current.
+void** buffers_for(void* const* views, std::size_t count, unsigned memory_node);
 
 /// After a device kernel whose buffers came from `buffers_for`, while its stream is still current.
 void after_device_kernel();

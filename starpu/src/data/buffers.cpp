@@ -48,7 +48,7 @@ void* on_device(void* view, unsigned node, Launch::View& spare) {
 
 }  // namespace
 
-void** buffers_for(void* const* views, std::size_t count, unsigned memory_node, void* /*context*/) {
+void** buffers_for(void* const* views, std::size_t count, unsigned memory_node) {
   launch.buffers.resize(count);
   launch.node = memory_node;
   if (memory_node != STARPU_MAIN_RAM) launch.translated.resize(count);

@@ -71,6 +71,13 @@ void* Datum::interface_on(unsigned memory_node) {
   return interfaces_.load(std::memory_order_relaxed) + memory_node * stride();
 }
 
+InterfaceBytes Datum::clone(const void* interface) const {
+  InterfaceBytes made(stride());
+  std::memset(made.data(), 0, made.size() * sizeof made[0]);
+  if (interface != nullptr) std::memcpy(made.data(), interface, ops->interface_size);
+  return made;
+}
+
 void Datum::keep_dimensions(void* interface) {
   if (id_of(interface) != STARPU_NDIM_INTERFACE_ID) return;
   auto& array = *static_cast<starpu_ndim_interface*>(interface);

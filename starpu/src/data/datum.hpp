@@ -37,6 +37,9 @@ enum Quirk : std::uint64_t {
   unbacked = 1 << 16,
 };
 
+/// Memory for one interface, of any type.
+using InterfaceBytes = std::vector<std::max_align_t>;
+
 /// An access of the program's that has been granted.
 struct Held {
   std::shared_ptr<detail::Hold> hold;
@@ -67,6 +70,8 @@ class Datum final : public _starpu_data_state, public detail::Keepsake {
   /// Outside main memory, this describes the program's own allocation if there is one, and
   /// otherwise only the shape. The core's copies on devices are not here.
   void* interface_on(unsigned memory_node);
+  /// A copy of one of its interfaces, or zeros for null.
+  [[nodiscard]] InterfaceBytes clone(const void* interface) const;
   /// Gives an ndim interface arrays that last as long as the handle.
   void keep_dimensions(void* interface);
 
@@ -114,7 +119,7 @@ class Datum final : public _starpu_data_state, public detail::Keepsake {
   /// An interface that was made for a private copy, or for a copy on a device.
   struct Built {
     std::uint64_t stamp = 0;
-    std::vector<std::max_align_t> interface;
+    InterfaceBytes interface;
   };
   std::map<std::pair<const detail::Node*, unsigned>, Built> built;
 

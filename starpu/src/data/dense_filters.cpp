@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/misuse.hpp"
+#include "base/memory.hpp"
 #include "data/dense.hpp"
 
 using namespace plait::starpu;
@@ -69,8 +69,8 @@ class Cut {
       // As from any filter, the arrays come from malloc, and the handle frees them.
       auto& array = *static_cast<starpu_ndim_interface*>(child);
       array.ndim = shape_.dimensions;
-      for (auto* field : {&array.nn, &array.ldn})
-        *field = static_cast<std::uint32_t*>(std::calloc(array.ndim + 1, sizeof **field));
+      array.nn = allocate_copy(shape_.sizes.data(), array.ndim);
+      array.ldn = allocate_copy(shape_.strides.data(), array.ndim);
     }
     shape_.allocsize = shape_.bytes();
     shape_.store(child);

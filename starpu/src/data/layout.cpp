@@ -12,8 +12,6 @@
 namespace plait::starpu {
 namespace {
 
-using Interface = std::vector<std::max_align_t>;
-
 /// The start of the view of boxed data.
 struct Box {
   explicit Box(const void* view) { std::memcpy(static_cast<void*>(this), view, sizeof *this); }
@@ -21,19 +19,13 @@ struct Box {
   std::uint64_t stamp;  ///< New each time that it is placed.
 };
 
-Interface clone(const Datum& data, const void* interface) {
-  Interface made(data.ops->interface_size / sizeof(std::max_align_t) + 1);
-  std::memcpy(made.data(), interface, data.ops->interface_size);
-  return made;
-}
-
-void allocate(const Datum& data, Interface& interface, unsigned node) {
+void allocate(const Datum& data, InterfaceBytes& interface, unsigned node) {
   if (data.ops->allocate_data_on_node == nullptr ||
       data.ops->allocate_data_on_node(interface.data(), node) < 0)
     throw Error("a handle's interface cannot allocate it on memory node " + std::to_string(node));
 }
 
-void release(const Datum& data, Interface& interface, unsigned node) {
+void release(const Datum& data, InterfaceBytes& interface, unsigned node) {
   if (interface.empty() || data.ops->free_data_on_node == nullptr || !data.has(boxed)) return;
   std::optional<Rehearsal> rehearsal;
   if (node != STARPU_MAIN_RAM) rehearsal.emplace(node);
@@ -41,8 +33,8 @@ void release(const Datum& data, Interface& interface, unsigned node) {
 }
 
 /// Within a rehearsal. The copy brings the shape over, in case a kernel has changed it.
-Interface rehearse(Datum& data, void* host, unsigned node) {
-  Interface made = clone(data, data.interface_on(node));
+InterfaceBytes rehearse(Datum& data, void* host, unsigned node) {
+  InterfaceBytes made = data.clone(data.interface_on(node));
   allocate(data, made, node);
   if (const AnyToAny copy = any_to_any_of(*data.ops))
     copy(host, STARPU_MAIN_RAM, made.data(), node, nullptr);
@@ -56,7 +48,7 @@ std::size_t rehearse_upload(const void* view, detail::RegionSink* sink) {
   const unsigned node = first_device_node();
   Rehearsal rehearsal(node);
   rehearsal.sink = sink;
-  Interface made = rehearse(data, host, node);
+  InterfaceBytes made = rehearse(data, host, node);
   release(data, made, node);
   return rehearsal.size();
 }
@@ -98,8 +90,8 @@ void regions(const void* view, detail::RegionSink& sink) {
   rehearsal.sink = &sink;
   rehearsal.packs = true;
   void* const host = data.has(boxed) ? host_interface_of(view) : const_cast<void*>(view);
-  Interface scratch;
-  if (data.has(boxed)) scratch = clone(data, host);
+  InterfaceBytes scratch;
+  if (data.has(boxed)) scratch = data.clone(host);
   copy(host, STARPU_MAIN_RAM, scratch.empty() ? host : scratch.data(), STARPU_MAIN_RAM, nullptr);
 }
 
@@ -133,10 +125,10 @@ void* host_interface_of(const void* view) {
   if (!data.has(boxed)) return const_cast<void*>(view);
   if (view == data.node) return data.interface_on(STARPU_MAIN_RAM);
   const std::lock_guard lock(data.mutex);
-  Interface& interface =
+  InterfaceBytes& interface =
       data.built[{static_cast<const detail::Node*>(view), STARPU_MAIN_RAM}].interface;
   if (interface.empty()) {
-    Interface made = clone(data, data.interface_on(STARPU_MAIN_RAM));
+    InterfaceBytes made = data.clone(data.interface_on(STARPU_MAIN_RAM));
     const ForHandle purpose(nullptr);
     allocate(data, made, STARPU_MAIN_RAM);
     interface = std::move(made);
@@ -150,7 +142,7 @@ void* device_interface_of(const void* view, const detail::Node& copy, unsigned m
   Datum::Built& built = data.built[{&copy, memory_node}];
   if (!data.has(boxed)) {
     const auto address = Shape(view).ptr;
-    if (built.interface.empty() || built.stamp != address) built.interface = clone(data, view);
+    if (built.interface.empty() || built.stamp != address) built.interface = data.clone(view);
     built.stamp = address;
     place_dense(built.interface.data(), starpu::memory_node(__func__, memory_node)
                                             .medium->handle_at(reinterpret_cast<void*>(address)));

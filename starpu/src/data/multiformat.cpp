@@ -72,11 +72,12 @@ void convert(Datum& data, void* interface, unsigned memory_node) {
   const starpu_node_kind before = std::exchange(data.format, wanted);
   if (before != STARPU_CPU_RAM && wanted != STARPU_CPU_RAM) return;
   const auto& formats = *data.ops->get_mf_ops(interface);
-  const starpu_codelet* const codelet = wanted == STARPU_CUDA_RAM     ? formats.cpu_to_cuda_cl
-                                        : wanted == STARPU_OPENCL_RAM ? formats.cpu_to_opencl_cl
-                                        : before == STARPU_CUDA_RAM   ? formats.cuda_to_cpu_cl
-                                                                      : formats.opencl_to_cpu_cl;
-  const starpu_cpu_func_t function = function_of(codelet, wanted);
+  starpu_codelet* const codelet = wanted == STARPU_CUDA_RAM     ? formats.cpu_to_cuda_cl
+                                  : wanted == STARPU_OPENCL_RAM ? formats.cpu_to_opencl_cl
+                                  : before == STARPU_CUDA_RAM   ? formats.cuda_to_cpu_cl
+                                                                : formats.opencl_to_cpu_cl;
+  const starpu_cpu_func_t function =
+      first_function(codelet, starpu_memory_node_get_worker_archtype(wanted));
   if (function == nullptr)
     misuse("starpu_multiformat_data_register", "a conversion that a task needs has no function");
   if (wanted == STARPU_CPU_RAM) return call_on_host(function, &interface, nullptr);

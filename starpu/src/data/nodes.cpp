@@ -38,7 +38,7 @@ void* launch_context(detail::Device& device) {
 void add_device(detail::Executor& executor, const WorkerInfo& worker) {
   for (const auto& driver : executor.devices.drivers()) {
     const Place& place = driver->facts.place;
-    if (place.backend != worker.place.backend || place.index != worker.place.index) continue;
+    if (!worker.is_on(place)) continue;
     const bool is_cuda = worker.type == STARPU_CUDA_WORKER;
     detail::Device& device = *executor.coherence.site(driver->id()).device;
     MemoryNode& node = table.nodes[add_node(

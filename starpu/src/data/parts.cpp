@@ -19,8 +19,7 @@ void describe_part(Datum& whole, Datum& part, starpu_data_filter& filter, unsign
     return;
   }
   // For one of Plait's own interfaces, the other nodes follow from main memory.
-  std::vector<std::max_align_t> host(ops.interface_size / sizeof(std::max_align_t) + 1);
-  std::memset(host.data(), 0, host.size() * sizeof host[0]);
+  InterfaceBytes host = part.clone(nullptr);
   std::memcpy(host.data(), &ops.interfaceid, sizeof ops.interfaceid);
   filter.filter_func(whole.interface_on(STARPU_MAIN_RAM), host.data(), &filter, id, count);
   ops.register_data_handle(&part, STARPU_MAIN_RAM, host.data());

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdarg>
 
+#include "base/variadic.hpp"
 #include "data/datum.hpp"
 #include "data/nodes.hpp"
 #include "runtime/core.hpp"
@@ -37,11 +38,9 @@ void starpu_data_set_coordinates_array(starpu_data_handle_t handle, unsigned dim
 }
 
 void starpu_data_set_coordinates(starpu_data_handle_t handle, unsigned dimensions, ...) {
-  auto& coordinates = datum(__func__, handle).coordinates;
-  coordinates.resize(dimensions);
   va_list list;
   va_start(list, dimensions);
-  for (int& coordinate : coordinates) coordinate = va_arg(list, int);
+  datum(__func__, handle).coordinates = next_arguments<int>(list, dimensions);
   va_end(list);
 }
 

@@ -29,16 +29,6 @@ void require_modes(const char* call, const char* which, starpu_codelet* codelet,
 
 }  // namespace
 
-starpu_cpu_func_t function_of(const starpu_codelet* codelet, starpu_node_kind kind) {
-  if (codelet == nullptr) return nullptr;
-  const auto first = [](starpu_cpu_func_t listed, starpu_cpu_func_t single) {
-    return listed != nullptr ? listed : single;
-  };
-  return kind == STARPU_CUDA_RAM     ? first(codelet->cuda_funcs[0], codelet->cuda_func)
-         : kind == STARPU_OPENCL_RAM ? first(codelet->opencl_funcs[0], codelet->opencl_func)
-                                     : first(codelet->cpu_funcs[0], codelet->cpu_func);
-}
-
 void call_on_host(starpu_cpu_func_t function, void** buffers, void* argument) {
   // The function may ask for its worker, and expects one of the CPU.
   const State& now = state("a reduction");
@@ -51,12 +41,12 @@ void call_on_host(starpu_cpu_func_t function, void** buffers, void* argument) {
 
 void CodeletReducer::start(const void* view) const {
   void* buffer = buffer_of(view);
-  call_on_host(function_of(init, STARPU_CPU_RAM), &buffer, init_argument);
+  call_on_host(first_function(init, STARPU_CPU_WORKER), &buffer, init_argument);
 }
 
 void CodeletReducer::merge(const void* into, const void* from) const {
   std::array<void*, 2> buffers{buffer_of(into), buffer_of(from)};
-  call_on_host(function_of(redux, STARPU_CPU_RAM), buffers.data(), redux_argument);
+  call_on_host(first_function(redux, STARPU_CPU_WORKER), buffers.data(), redux_argument);
 }
 
 }  // namespace plait::starpu

@@ -4,10 +4,9 @@
 
 #include <plait/detail/handle.hpp>
 
-namespace plait::starpu {
+#include "tasks/codelet.hpp"
 
-/// A codelet's first function for the workers of a kind of node. Null if it has none.
-starpu_cpu_func_t function_of(const starpu_codelet* codelet, starpu_node_kind kind);
+namespace plait::starpu {
 
 /// Calls a codelet's CPU function on whichever thread this is.
 void call_on_host(starpu_cpu_func_t function, void** buffers, void* argument);
@@ -21,9 +20,11 @@ class CodeletReducer final : public detail::Reducer {
   void start(const void* view) const override;
   void merge(const void* into, const void* from) const override;
 
-  [[nodiscard]] bool starts_on_host() const { return function_of(init, STARPU_CPU_RAM) != nullptr; }
+  [[nodiscard]] bool starts_on_host() const {
+    return first_function(init, STARPU_CPU_WORKER) != nullptr;
+  }
   [[nodiscard]] bool works_on_host() const {
-    return starts_on_host() && function_of(redux, STARPU_CPU_RAM) != nullptr;
+    return starts_on_host() && first_function(redux, STARPU_CPU_WORKER) != nullptr;
   }
 
   starpu_codelet* const redux;

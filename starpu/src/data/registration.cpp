@@ -114,11 +114,10 @@ void starpu_data_register(starpu_data_handle_t* handle, int home_node, void* dat
 
 void starpu_data_register_same(starpu_data_handle_t* handledst, starpu_data_handle_t handlesrc) {
   Datum& source = datum(__func__, handlesrc);
-  std::vector<std::max_align_t> interface(source.ops->interface_size / sizeof(std::max_align_t) +
-                                          1);
+  InterfaceBytes interface;
   {
     const auto lock = source.lock_if_unbacked();
-    std::memcpy(interface.data(), source.interface_on(STARPU_MAIN_RAM), source.ops->interface_size);
+    interface = source.clone(source.interface_on(STARPU_MAIN_RAM));
   }
   register_data(__func__, handledst, -1, interface.data(), source.ops);
 }

@@ -1,6 +1,6 @@
 #include "models/observe.hpp"
 
-#include "base/misuse.hpp"
+#include "base/memory.hpp"
 #include "models/bound.hpp"
 #include "models/models.hpp"
 #include "models/profiling.hpp"
@@ -12,10 +12,7 @@ std::atomic<unsigned> watchers{0};
 void Observation::submitted(starpu_task& task) {
   in_bound = bound_submitted(task);
   if (starpu_profiling_status_get() == 0) return;
-  if (task.profiling_info == nullptr)
-    task.profiling_info =
-        static_cast<starpu_profiling_task_info*>(malloc(sizeof *task.profiling_info));
-  if (task.profiling_info == nullptr) misuse("starpu_task_submit", "out of memory");
+  if (task.profiling_info == nullptr) task.profiling_info = allocate<starpu_profiling_task_info>();
   *task.profiling_info = {};
   task.profiling_info->submit_time = timespec_of(starpu_timing_now());
 }

@@ -37,6 +37,13 @@ void complete_once(starpu_codelet& cl) {
   std::atomic_ref(cl.checked).store(1, std::memory_order_release);
 }
 
+starpu_cpu_func_t first_function(starpu_codelet* cl, starpu_worker_archtype type) {
+  if (cl == nullptr) return nullptr;
+  complete(*cl);
+  const unsigned index = first_implementation(*cl, type);
+  return index < STARPU_MAXIMPLEMENTATIONS ? functions_of(*cl, type)[index] : nullptr;
+}
+
 void fix_mode(const char* call, starpu_codelet& cl, std::size_t index, int mode) {
   constexpr int hints = STARPU_SSEND | STARPU_NOFOOTPRINT | STARPU_LOCALITY;
   starpu_data_access_mode& own = STARPU_CODELET_GET_MODE(&cl, index);

@@ -25,14 +25,17 @@ inline unsigned first_implementation(const starpu_codelet& cl, starpu_worker_arc
   return index;
 }
 
+/// Its bit in a `where`.
+inline unsigned bit_of(starpu_worker_archtype type) {
+  return static_cast<unsigned>(STARPU_WORKER_TO_MASK(type));
+}
+
 /// The bits of `where` for which the codelet has a function.
 inline unsigned implemented_in(const starpu_codelet& cl, unsigned where) {
   unsigned kinds = 0;
-  for (const auto type : {STARPU_CPU_WORKER, STARPU_CUDA_WORKER, STARPU_OPENCL_WORKER}) {
-    const auto bit = static_cast<unsigned>(STARPU_WORKER_TO_MASK(type));
-    if ((where & bit) != 0 && first_implementation(cl, type) < STARPU_MAXIMPLEMENTATIONS)
-      kinds |= bit;
-  }
+  for (const auto type : {STARPU_CPU_WORKER, STARPU_CUDA_WORKER, STARPU_OPENCL_WORKER})
+    if ((where & bit_of(type)) != 0 && first_implementation(cl, type) < STARPU_MAXIMPLEMENTATIONS)
+      kinds |= bit_of(type);
   return kinds;
 }
 
@@ -43,6 +46,9 @@ inline void complete(starpu_codelet& cl) {
   if (std::atomic_ref(cl.checked).load(std::memory_order_acquire) == 0) [[unlikely]]
     complete_once(cl);
 }
+
+/// Null if there is no codelet, or it has no function for such a worker.
+starpu_cpu_func_t first_function(starpu_codelet* cl, starpu_worker_archtype type);
 
 void fix_mode(const char* call, starpu_codelet& cl, std::size_t index, int mode);
 

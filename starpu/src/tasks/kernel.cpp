@@ -31,10 +31,9 @@ void put_buffers_back(const Closure& closure, starpu_worker_archtype type) {
   if (type != STARPU_CPU_WORKER && has_own_buffers(closure, type)) after_device_kernel();
 }
 
-void** buffers_of(const Closure& closure, void* const* views, starpu_worker_archtype type,
-                  void* context) {
+void** buffers_of(const Closure& closure, void* const* views, starpu_worker_archtype type) {
   if (!has_own_buffers(closure, type)) return const_cast<void**>(views);
-  return buffers_for(views, closure.buffer_count, starpu_worker_get_local_memory_node(), context);
+  return buffers_for(views, closure.buffer_count, starpu_worker_get_local_memory_node());
 }
 
 bool is_synchronous(const starpu_codelet& cl, starpu_worker_archtype type,
@@ -62,7 +61,7 @@ template <bool IsChecked = false>
     drain(type, context);
   Frame frame(nullptr, &closure);
   guarded(a_kernel, [&] {
-    frame.buffers = buffers_of(closure, views, type, context);
+    frame.buffers = buffers_of(closure, views, type);
     const auto call = [&] {
       functions_of(*closure.cl, type)[implementation](frame.buffers, closure.kernel_argument());
     };
@@ -90,9 +89,7 @@ bool take_up(Closure& closure) {
   if (!take_up(closure) || run_as_gang(closure, views)) return;
   KernelCall kernel{closure};
   kernel.check_if_asked();
-  kernel.prepare(views);
-  kernel.call();
-  kernel.conclude();
+  kernel.run(views);
 }
 
 template <bool IsChecked>
@@ -110,10 +107,7 @@ void run_on_device(starpu_worker_archtype type, Closure& closure, void* const* v
   if (is_bare(closure)) {
     run_bare(closure, views, type, context);
   } else if (take_up(closure)) {
-    KernelCall kernel{closure, type, context};
-    kernel.prepare(views);
-    kernel.call();
-    kernel.conclude();
+    KernelCall{closure, type, context}.run(views);
   }
   const Job* const job = closure.job;
   if (job != nullptr && !job->is_void &&
@@ -158,7 +152,7 @@ constexpr std::array<detail::TaskType, 8> types_of_row() noexcept {
     const std::size_t first = (kinds << 1 & STARPU_CUDA) != 0 ? 0 : 1;
     const std::size_t end = (kinds << 1 & STARPU_OPENCL) != 0 ? 2 : 1;
     types[kinds] = {.run = (kinds << 1 & STARPU_CPU) != 0 ? run_on_cpu<false> : nullptr,
-                    .move = is_packed ? copy_closure < is_packed ? size : 0 > : pack_closure,
+                    .move = is_packed ? copy_closure<(is_packed ? size : 0)> : pack_closure,
                     .destroy = has_job       ? require_run
                                : first < end ? free_argument
                                              : nullptr,
@@ -204,6 +198,12 @@ void KernelCall::check_if_asked() {
   if (started->core.checker && !closure.job->is_retry) node = &detail::Executor::running();
 }
 
+void KernelCall::run(void* const* views) {
+  prepare(views);
+  call();
+  conclude();
+}
+
 void KernelCall::prepare(void* const* views) {
   checked_views = views;
   Job& job = *closure.job;
@@ -224,7 +224,7 @@ void KernelCall::prepare(void* const* views) {
     for (std::size_t i = 0; i < count; ++i) buffers[i] = STARPU_TASK_GET_HANDLE(&task, i)->node;
     views = buffers;
   }
-  void** const given = guarded(a_kernel, [&] { return buffers_of(closure, views, type, context); });
+  void** const given = guarded(a_kernel, [&] { return buffers_of(closure, views, type); });
   if (given != buffers) std::copy_n(given, count, buffers);
   if (job.is_observed) job.observation.kernel_begins(task, job.worker);
 }

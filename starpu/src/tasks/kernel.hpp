@@ -33,11 +33,13 @@ void call_back(Job& job, int worker, void (*function)(void*), void* argument);
 /// Calls the prologues of a closure's job. Returns whether its kernel is to run.
 bool begin_run(Closure& closure);
 
-/// A job's kernel on the calling CPU worker or device. `prepare` and `conclude` come once for a
-/// run, and `call` once for each worker of a gang.
+/// A job's kernel on the calling CPU worker or device.
 struct KernelCall {
   /// On the CPU worker that has taken the task.
   void check_if_asked();
+  void run(void* const* views);
+
+  // The steps of `run`. In a gang, each worker may `call`.
   void prepare(void* const* views);
   void call(const Gang* gang = nullptr, int rank = 0) const;
   void conclude() const;

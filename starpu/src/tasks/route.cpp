@@ -19,10 +19,6 @@ std::vector<Place>& cpu_places() {
   return places;
 }
 
-unsigned bit_of(starpu_worker_archtype type) {
-  return static_cast<unsigned>(STARPU_WORKER_TO_MASK(type));
-}
-
 void survey(State& state) {
   existing_kinds = 0;
   cpu_places().clear();
@@ -147,14 +143,10 @@ const Place& place_of_cpu(unsigned cpu) { return cpu_places()[cpu]; }
 
 std::uint32_t devices_other_than(std::span<const int> workers) {
   std::uint32_t bits = 0;
-  for (const auto& driver : started->core.executor.devices.drivers()) {
-    const Place& own = driver->facts.place;
-    const auto is_this = [&](int id) {
-      const Place& place = started->workers[id].place;
-      return place.backend == own.backend && place.index == own.index;
-    };
-    if (std::ranges::none_of(workers, is_this)) bits |= 1U << driver->id();
-  }
+  for (const auto& driver : started->core.executor.devices.drivers())
+    if (std::ranges::none_of(
+            workers, [&](int id) { return started->workers[id].is_on(driver->facts.place); }))
+      bits |= 1U << driver->id();
   return bits;
 }
 

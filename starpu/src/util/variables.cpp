@@ -6,11 +6,12 @@
 #include <climits>
 #include <string>
 
+#include "base/misuse.hpp"
+
 namespace {
 
 [[noreturn]] void reject(const char* name, const char* expected) {
-  fprintf(stderr, "[starpu] %s is '%s', but must be %s\n", name, starpu_getenv(name), expected);
-  abort();
+  plait::starpu::misuse(name, "'" + std::string(starpu_getenv(name)) + "' is not " + expected);
 }
 
 }  // namespace

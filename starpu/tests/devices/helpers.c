@@ -18,7 +18,7 @@ TEST(Environment, GivesNumbersOrTheDefault) {
   CHECK_EQ(starpu_get_env_float_default("SOME_FRACTION", 2), 0.5);
 }
 
-TEST_ABORTS(Environment, RefusesTextForANumber, "SOME_NUMBER is '12x'") {
+TEST_ABORTS(Environment, RefusesTextForANumber, "SOME_NUMBER: '12x'") {
   setenv("SOME_NUMBER", "12x", 1);
   starpu_get_env_number("SOME_NUMBER");
 }
@@ -34,7 +34,7 @@ TEST(Environment, GivesSizesAndChoices) {
   CHECK_EQ(starpu_getenv_string_var_default("COLOUR", choices, -1), 1);
 }
 
-TEST_ABORTS(Environment, RefusesASizeThatOverflows, "SIZE is '2G'") {
+TEST_ABORTS(Environment, RefusesASizeThatOverflows, "SIZE: '2G'") {
   setenv("SIZE", "2G", 1);
   starpu_getenv_size_default("SIZE", 0);
 }
