@@ -122,9 +122,11 @@ Coherence::Wait switch_on_device(Coherence& coherence, std::span<const Use> uses
     open_loan(source, filled);
   }
 
-  const auto [closed, open] = side_with(Mode::update);
-  for (const Use& use : closed)
+  // The open side too: perhaps no kernel will wait for the uploads above, and a wait for all tasks
+  // hands their memory back to the program.
+  for (const Use& use : uses)
     if (const auto wait = coherence.copies_under_way(*use.node)) return wait;
+  const auto [closed, open] = side_with(Mode::update);
   if (!hand_over(closed, open)) return coherence.to_host(uses);
   for (const Use& use : closed) Coherence::give_back(*use.node);
   return std::nullopt;

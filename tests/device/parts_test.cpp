@@ -1,12 +1,16 @@
 // Changes between a whole and its parts that stay on a device.
 #include <algorithm>
+#include <functional>
+#include <mutex>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include <plait/plait.hpp>
 
 #include "property/random.hpp"
 #include "property/seeds.hpp"
+#include "runtime/core.hpp"
 #include "support/checks.hpp"
 #include "support/testbed.hpp"
 
@@ -83,12 +87,41 @@ TEST(PartsWithoutRoom, GoThroughTheHost) {
   EXPECT_EQ(bed.machine().copies.get(), 0);
 }
 
+// No kernel waits for the uploads here. One that outlasted the wait would read freed memory.
+TEST(PartsOnTheHost, AreLeftAloneAfterAWaitEvenIfTheTaskOnTheirWholeIsSkipped) {
+  constexpr std::size_t parts = 512;
+  constexpr std::size_t part_size = 1024;
+  Testbed bed(Hardware::one_sim);
+  Runtime& rt = bed.runtime();
+  const Group skipped = rt.group();
+  rt.cancel(skipped);
+  Values buffer(parts * part_size, 1);
+  const auto x = rt.data(std::span(buffer));
+  bed.add(bed.device(), x.split(parts).front(), 1);
+  rt.drain();
+  bed.submit({.on = bed.device(), .group = skipped}, {}, {{x, Mode::read}});
+  rt.wait();
+
+  detail::Coherence& coherence = x.read().use.node->core->executor.coherence;
+  const std::lock_guard lock(coherence.lock);
+  EXPECT_EQ(bed.machine().uploads.get(), parts);
+  EXPECT_EQ(coherence.site(0).timeline.finished(detail::upload_queue), parts);
+  EXPECT_EQ(std::accumulate(buffer.begin(), buffer.end(), Word{0}), buffer.size() + part_size);
+}
+
 /// A strided matrix with several cuts, two levels deep, and a model of each piece.
 struct CutMatrix {
   CutMatrix(Runtime& runtime, Random& random) : ld(rows + random.below(3)), model(ld * cols) {
     std::iota(model.begin(), model.end(), 0);
     buffer = model;
     pieces.push_back(runtime.data(MatrixView(buffer.data(), rows, cols, ld)));
+    pieces.front().reduce_with(0, std::plus{});
+    recut(random);
+  }
+
+  /// Keeps some of the pieces, and adds new ones.
+  void recut(Random& random) {
+    pieces.resize(random.between(1, std::min<std::size_t>(pieces.size(), 8)));
     for (int cut = 0; cut < 4; ++cut) {
       const Matrix<Word> parent = cut < 2 ? pieces.front() : random.element_of(pieces);
       const MatrixView<Word> view = parent.view();
@@ -124,24 +157,39 @@ TEST_P(RandomCuts, GiveTheSequentialResult) {
     const auto room = random.among<std::size_t>({0, 0, 120, 200}) * sizeof(Word);
     Testbed bed(GetParam(), {.cpu_workers = 2, .device_memory = room}, seed);
     CutMatrix matrix(bed.runtime(), random);
+    std::vector<std::pair<Matrix<Word>, Values>> readings;
     for (Word step = 1; step <= 60; ++step) {
+      if (random.one_in(40)) matrix.recut(random);
+      if (random.one_in(40)) {
+        bed.runtime().wait();
+        ASSERT_EQ(matrix.buffer, matrix.model) << "step " << step;
+        for (Word& word : matrix.model) ++word;
+        std::ranges::copy(matrix.model, matrix.buffer.begin());
+      }
       const Matrix<Word> piece = random.element_of(matrix.pieces);
       const std::vector<Word*> words = matrix.model_of(piece);
-      const Place place = random.one_in(10) ? random.among({cpu, bed.device()}) : bed.device(0);
+      Values expected;
+      for (const Word* word : words) expected.push_back(*word);
+      const Place place =
+          random.one_in(8) ? random.among({cpu, Place{}, bed.device()}) : bed.device(0);
       if (random.one_in(10)) {
-        Values expected;
-        for (const Word* word : words) expected.push_back(*word);
         ASSERT_EQ(bed.values(piece), expected) << "step " << step;
+      } else if (random.one_in(10)) {
+        piece.prefetch(bed.device(0));
       } else if (random.one_in(2)) {
-        bed.submit({.on = place}, {}, {{piece, Mode::read}});
+        readings.emplace_back(bed.runtime().matrix<Word>(piece.view().rows, piece.view().cols),
+                              expected);
+        bed.copy(place, piece, readings.back().first);
       } else if (random.one_in(4)) {
         bed.fill(place, piece, step);
         for (Word* word : words) *word = step;
       } else {
-        bed.add(place, piece, step);
+        bed.add(place, piece, step,
+                random.one_in(4) ? random.among({Mode::commute, Mode::reduce}) : Mode::update);
         for (Word* word : words) *word += step;
       }
     }
+    for (const auto& [reading, expected] : readings) EXPECT_EQ(bed.values(reading), expected);
     if (random.one_in(2))
       bed.runtime().wait();
     else
