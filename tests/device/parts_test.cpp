@@ -148,53 +148,93 @@ struct CutMatrix {
   std::vector<Matrix<Word>> pieces;
 };
 
+/// Unlike the general random programs, this keeps nearly all tasks on one device. Each value that
+/// it gets must be right. A failure is thrown by the next wait for all tasks.
+void use_random_cuts(Testbed& bed, Random& random) {
+  Runtime& rt = bed.runtime();
+  CutMatrix matrix(rt, random);
+  bool is_failure_due = false;
+  const auto check = [&](const Matrix<Word>& data, const Values& expected) {
+    Values got;
+    if (throws_task_error([&] { got = bed.values(data); })) {
+      is_failure_due = true;
+    } else {
+      EXPECT_EQ(got, expected);
+    }
+  };
+  std::vector<std::pair<Matrix<Word>, Values>> readings;
+  const auto check_readings = [&] {
+    for (const auto& [reading, expected] : std::exchange(readings, {})) check(reading, expected);
+  };
+  for (Word step = 1; step <= 60; ++step) {
+    SCOPED_TRACE(step);
+    if (random.one_in(40)) matrix.recut(random);
+    if (random.one_in(40)) {
+      check_readings();
+      rt.wait();
+      ASSERT_EQ(matrix.buffer, matrix.model);
+      for (Word& word : matrix.model) ++word;
+      std::ranges::copy(matrix.model, matrix.buffer.begin());
+    }
+    const Matrix<Word> piece = random.element_of(matrix.pieces);
+    const std::vector<Word*> words = matrix.model_of(piece);
+    Values expected;
+    for (const Word* word : words) expected.push_back(*word);
+    const Place place =
+        random.one_in(8) ? random.among({cpu, Place{}, bed.device()}) : bed.device(0);
+    if (random.one_in(10)) {
+      check(piece, expected);
+    } else if (random.one_in(10)) {
+      piece.prefetch(bed.device(0));
+    } else if (random.one_in(2)) {
+      readings.emplace_back(rt.matrix<Word>(piece.view().rows, piece.view().cols), expected);
+      bed.copy(place, piece, readings.back().first);
+    } else if (random.one_in(4)) {
+      bed.fill(place, piece, step);
+      for (Word* word : words) *word = step;
+    } else {
+      bed.add(place, piece, step,
+              random.one_in(4) ? random.among({Mode::commute, Mode::reduce}) : Mode::update);
+      for (Word* word : words) *word += step;
+    }
+  }
+  check_readings();
+  if (random.one_in(2)) matrix.pieces.clear();
+  const Values after_the_drop = matrix.pieces.empty() ? matrix.buffer : matrix.model;
+  rt.wait();
+  EXPECT_FALSE(is_failure_due);
+  EXPECT_EQ(after_the_drop, matrix.model);
+  EXPECT_EQ(matrix.buffer, matrix.model);
+}
+
+Config with_random_room(Random& random) {
+  return {.cpu_workers = 2,
+          .device_memory = random.among<std::size_t>({0, 0, 120, 200}) * sizeof(Word)};
+}
+
 using RandomCuts = OnHardware;
 
-// Unlike the general random programs, these keep nearly all tasks on one device.
 TEST_P(RandomCuts, GiveTheSequentialResult) {
   for_each_seed(25, [](std::uint64_t seed) {
     Random random(seed);
-    const auto room = random.among<std::size_t>({0, 0, 120, 200}) * sizeof(Word);
-    Testbed bed(GetParam(), {.cpu_workers = 2, .device_memory = room}, seed);
-    CutMatrix matrix(bed.runtime(), random);
-    std::vector<std::pair<Matrix<Word>, Values>> readings;
-    for (Word step = 1; step <= 60; ++step) {
-      if (random.one_in(40)) matrix.recut(random);
-      if (random.one_in(40)) {
-        bed.runtime().wait();
-        ASSERT_EQ(matrix.buffer, matrix.model) << "step " << step;
-        for (Word& word : matrix.model) ++word;
-        std::ranges::copy(matrix.model, matrix.buffer.begin());
-      }
-      const Matrix<Word> piece = random.element_of(matrix.pieces);
-      const std::vector<Word*> words = matrix.model_of(piece);
-      Values expected;
-      for (const Word* word : words) expected.push_back(*word);
-      const Place place =
-          random.one_in(8) ? random.among({cpu, Place{}, bed.device()}) : bed.device(0);
-      if (random.one_in(10)) {
-        ASSERT_EQ(bed.values(piece), expected) << "step " << step;
-      } else if (random.one_in(10)) {
-        piece.prefetch(bed.device(0));
-      } else if (random.one_in(2)) {
-        readings.emplace_back(bed.runtime().matrix<Word>(piece.view().rows, piece.view().cols),
-                              expected);
-        bed.copy(place, piece, readings.back().first);
-      } else if (random.one_in(4)) {
-        bed.fill(place, piece, step);
-        for (Word* word : words) *word = step;
-      } else {
-        bed.add(place, piece, step,
-                random.one_in(4) ? random.among({Mode::commute, Mode::reduce}) : Mode::update);
-        for (Word* word : words) *word += step;
-      }
+    Testbed bed(GetParam(), with_random_room(random), seed);
+    use_random_cuts(bed, random);
+  });
+}
+
+TEST(RandomCutsOnAFailingDevice, GiveTheRightValueOrAnError) {
+  for_each_seed(25, [](std::uint64_t seed) {
+    using enum sim::Call;
+    Random random(seed);
+    Testbed bed(random.among({Hardware::one_sim, Hardware::two_sims}), with_random_room(random),
+                seed);
+    bed.machine().refuse(random.among({allocate, upload, download, copy, copy, record, wait}),
+                         static_cast<long>(random.below(60)));
+    try {
+      use_random_cuts(bed, random);
+    } catch (const TaskError& error) {
+      EXPECT_TRUE(mentions(error.what(), {"the simulated call has failed"}));
     }
-    for (const auto& [reading, expected] : readings) EXPECT_EQ(bed.values(reading), expected);
-    if (random.one_in(2))
-      bed.runtime().wait();
-    else
-      matrix.pieces.clear();
-    EXPECT_EQ(matrix.buffer, matrix.model);
   });
 }
 
