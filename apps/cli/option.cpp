@@ -1,6 +1,7 @@
 #include "cli/option.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "cli/text.hpp"
@@ -38,6 +39,10 @@ std::string Option::explanation() const {
   return help + (takes == Takes::list ? ": a list of " : ": ") + alternatives(std::move(marked));
 }
 
+void refuse(const std::string& option, const std::string& expected, const std::string& given) {
+  throw std::invalid_argument(option + " takes " + expected + ", not \"" + given + '"');
+}
+
 Option flag(std::string_view names, bool& value, std::string help) {
   return {names, Takes::nothing, "", std::move(help), [&](const std::string&) { value = true; }};
 }
@@ -50,7 +55,13 @@ Option file(std::string_view names, std::string& path, std::string help) {
 Option number(std::string_view names, std::size_t& value, std::string help, std::int64_t least,
               std::int64_t most) {
   Option option(names, Takes::text, "N", std::move(help), nullptr);
-  option.count = {&value, least, most};
+  option.take = [=, &value, title = option.title()](const std::string& given) {
+    const auto read = number_in<std::int64_t>(given);
+    if (!read || *read < least || *read > most)
+      refuse(title, "a whole number from " + std::to_string(least) + " to " + std::to_string(most),
+             given);
+    value = static_cast<std::size_t>(*read);
+  };
   // Zero stands for a default that the help explains.
   if (value != 0) option.initial = std::to_string(value);
   return option;

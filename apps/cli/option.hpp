@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,13 +18,6 @@ enum class Takes {
   file,
   choice,
   list,  ///< Of choices, with commas between them.
-};
-
-/// A whole number, which the parser converts and stores itself.
-struct Count {
-  std::size_t* value;
-  std::int64_t least;
-  std::int64_t most;
 };
 
 struct Option {
@@ -49,15 +41,18 @@ struct Option {
   std::string help;
   /// Gets a value that is among the choices, if it must be. It may throw to refuse it.
   std::function<void(const std::string&)> take;
-  std::optional<Count> count;  ///< In place of `take`.
-  Words choices;               ///< For `Takes::text`, words that are only offered.
-  std::string initial;         ///< The default, unless the help explains it.
+  Words choices;        ///< For `Takes::text`, words that are only offered.
+  std::string initial;  ///< The default, unless the help explains it.
   /// Lets the value be left out, which means "-". The next word is the value unless this holds.
   std::function<bool(const std::string&)> is_operand;
   /// For a parser that takes the start of a name: starts that mean this option, and fit another
   /// too.
   Words abbreviations;
 };
+
+/// For a `take` that is given something else than it expects.
+[[noreturn]] void refuse(const std::string& option, const std::string& expected,
+                         const std::string& given);
 
 // In each of these, the default is what the variable holds now. The variable must outlive the
 // parsing.

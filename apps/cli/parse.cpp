@@ -32,15 +32,11 @@ class Layout : public CLI::Formatter {
 std::string objection(const Option& option, const std::string& value) {
   if (value.empty()) return "the value is empty";
   if (option.takes != Takes::choice && option.takes != Takes::list) return "";
-  for (const std::string& part : option.takes == Takes::list ? split(value, ',') : Words{value})
+  for (const std::string& part : option.takes == Takes::list ? split(value, ',') : Words{value}) {
+    if (part.empty()) return "a part of " + value + " is empty";
     if (std::string text = CLI::IsMember(option.choices)(part); !text.empty()) return text;
+  }
   return "";
-}
-
-/// CLI11 would read the 010 of `seq -w` as octal.
-std::string as_decimal(std::string number) {
-  while (number.size() > 1 && number.front() == '0') number.erase(0, 1);
-  return number;
 }
 
 void add_to(CLI::App& app, const Command& command, const Option& option) {
@@ -51,13 +47,9 @@ void add_to(CLI::App& app, const Command& command, const Option& option) {
         names, [&] { option.take(""); }, help);
     return;
   }
-  CLI::Option* added = option.count
-                           ? app.add_option(names, *option.count->value, help)
-                           : app.add_option_function<std::string>(names, option.take, help);
+  CLI::Option* added = app.add_option_function<std::string>(names, option.take, help);
   added->option_text(option.shown_value())->type_name(option.placeholder)->take_last();
   added->check([&](const std::string& value) { return objection(option, value); });
-  if (option.count)
-    added->transform(as_decimal)->check(CLI::Range(option.count->least, option.count->most));
   // Where no word can be a file, spaces separate a list too.
   if (option.takes == Takes::list && command.operands.empty())
     added->expected(1, -1)->allow_extra_args()->join(',');

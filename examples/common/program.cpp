@@ -48,7 +48,10 @@ int Program::run(int argc, char** argv, const std::function<void()>& body) {
     const auto operands = cli::parse(*command_, argc, argv);
     if (!operands) return 0;
     require(operands->size() <= 1, "give one file at most");
-    if (!operands->empty()) *operand_ = operands->front();
+    for (const std::string& file : *operands) {
+      require(!file.empty(), "the file's name is empty");
+      *operand_ = file;
+    }
     body();
     return 0;
   } catch (const std::exception& error) {

@@ -77,6 +77,11 @@ TEST_F(Described, OptionsAndOperandsMixAndTheLastValueWins) {
   EXPECT_EQ(device_, "cpu");
 }
 
+TEST_F(Described, ANumberIsDecimalAlsoAfterASignAndZeros) {
+  read("-n +010");
+  EXPECT_EQ(count_, 10);
+}
+
 TEST_F(Described, AnOptionalValueLeavesOperandsAndOptionsAlone) {
   for (const char* line : {"--json a.png", "a.png --json", "--json -q a.png", "--json - a.png"}) {
     json_.clear();
@@ -95,8 +100,9 @@ TEST_F(Described, SpacesSeparateAListWhereThereAreNoOperands) {
 }
 
 TEST_F(Described, AMistakeNamesTheOptionAndWhatItTakes) {
-  for (const std::string bad : {"0", "100", "-1", "1x", "99999999999999999999"})
-    EXPECT_THAT(refusal("-n " + bad), HasSubstr("-n: Value " + bad + " not in range"));
+  for (const std::string bad : {"0", "100", "-1", "1x", "0x1", "1.5", "99999999999999999999"})
+    EXPECT_EQ(refusal("-n " + bad), "-n takes a whole number from 1 to 99, not \"" + bad + '"');
+  EXPECT_THAT(refusal("--type auto,"), HasSubstr("--type: a part of auto, is empty"));
   EXPECT_THAT(refusal("--device cp"), HasSubstr("--device: cp not in {auto,cpu,cuda}"));
   EXPECT_THAT(refusal("--type auto,int"), HasSubstr("--type: int not in {auto,int32,int64}"));
   EXPECT_THAT(refusal("a --quite"), HasSubstr("--quite"));

@@ -1,11 +1,11 @@
 #include "snake/command/request.hpp"
 
-#include <charconv>
 #include <cstdint>
 #include <stdexcept>
 #include <utility>
 
 #include "cli/parse.hpp"
+#include "cli/text.hpp"
 #include "common/options.hpp"
 #include "snake/command/plan.hpp"
 #include "snake/command/start.hpp"
@@ -30,22 +30,12 @@ cli::Option json_option(std::string& into) {
   return option;
 }
 
-template <class Number>
-Number number_in(const std::string& text, const std::string& expected, bool positive = true) {
-  Number value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (stop != end || error != std::errc() || (positive && value == 0))
-    throw std::invalid_argument(expected + ", not \"" + text + '"');
-  return value;
-}
-
 cli::Option objects_option(Options& into) {
   const auto take = [&](const std::string& text) {
+    const auto most = text == "all" ? Options::all : cli::number_in<std::size_t>(text).value_or(0);
+    if (most == 0) cli::refuse("--objects", "a number from 1 or all", text);
+    into.objects = most;
     into.holes = true;
-    into.objects = text == "all"
-                       ? Options::all
-                       : number_in<std::size_t>(text, "--objects takes a number from 1 or all");
   };
   cli::Option option("--objects", cli::Takes::text, "N|all",
                      "Find up to N objects, and their holes (default: one, without holes)", take);
@@ -69,7 +59,8 @@ cli::Option model_option(std::string& into) {
 cli::Option ignore_option(std::optional<double>& into) {
   return {"--ignore", cli::Takes::text, "VALUE",
           "Ignore the pixels of this value, such as a margin of 0", [&](const std::string& text) {
-            into = number_in<double>(text, "--ignore takes a number", false);
+            into = cli::number_in<double>(text);
+            if (!into) cli::refuse("--ignore", "a number", text);
           }};
 }
 
