@@ -33,8 +33,9 @@ auto cut_between_values(std::span<const Key> a, std::span<const Key> b, std::siz
 /// What the workers of one intersection tell each other, in words that start as zeros.
 ///
 /// They take the parts in order. A part's results go after those of all parts before it, which have
-/// ended or are running, so waiting for their counts cannot deadlock. Publishing a count releases
-/// whatever its worker has stored past its results, which later parts overwrite.
+/// ended or are running, so waiting for their counts cannot deadlock, as long as nothing throws
+/// between taking a part and publishing its count. Publishing releases whatever the worker has
+/// stored past its results, which later parts overwrite.
 class Ledger {
  public:
   explicit Ledger(std::span<std::uint64_t> words) : words_(words) {}
