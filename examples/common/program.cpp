@@ -16,10 +16,6 @@ Program::Program(const std::string& description)
 
 Program::~Program() = default;
 
-void Program::flag(const std::string& name, bool& value, const std::string& help) {
-  command_->options.push_back(cli::flag(name, value, help));
-}
-
 void Program::number(const std::string& name, std::size_t& value, const std::string& help,
                      std::int64_t least, std::int64_t most) {
   command_->options.push_back(cli::number(name, value, help, least, most));

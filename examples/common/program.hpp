@@ -22,7 +22,6 @@ class Program {
   ~Program();
 
   /// Each of these adds an option, whose default is what the variable holds now.
-  void flag(const std::string& name, bool& value, const std::string& help);
   void number(const std::string& name, std::size_t& value, const std::string& help,
               std::int64_t least = 1, std::int64_t most = INT32_MAX);
   void one_of(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
