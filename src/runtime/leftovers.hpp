@@ -45,10 +45,12 @@ class Leftovers {
     return nodes_.size() > young ? take_first(executor) : nullptr;
   }
 
-  /// With no task left. A hold counts as finished before it ends, so those from its node on stay.
+  /// With no task left. A hold counts as finished before it ends, so its node stays.
   std::vector<std::unique_ptr<Node>> take_all(Executor& executor) {
     std::vector<std::unique_ptr<Node>> taken;
     taken.reserve(nodes_.size());
+    std::ranges::partition(nodes_,
+                           [&](const auto& node) { return are_done(executor.pool, node->order); });
     while (auto node = take_first(executor)) taken.push_back(std::move(node));
     return taken;
   }

@@ -20,6 +20,7 @@ Handle first_handle(std::unique_ptr<Node> node, const std::shared_ptr<Core>& cor
   node->keeps_core = core;
   node->references.store(1, std::memory_order_relaxed);
   node->referenced_below = 1;
+  update_quick_modes(*node);
   if (core->checker) {
     const std::lock_guard lock(core->submit_lock);
     core->checker->watch(*node);
@@ -41,7 +42,6 @@ Core& core_of(Runtime& runtime) { return *runtime.core_; }
 Handle adopt_unchecked(Core& core, const ErasedLayout& layout, const void* view, bool has_value) {
   auto node = std::make_unique<Node>(layout, view);
   if (!has_value) node->value = Value::none;
-  update_quick_modes(*node);
   return first_handle(std::move(node), core.shared_from_this());
 }
 
@@ -169,7 +169,7 @@ detail::Handle Runtime::adopt_view(const detail::ErasedLayout& layout, const voi
   auto node = std::make_unique<detail::Node>(layout, view);
   node->registered = true;
   {
-    const std::lock_guard lock(core_->submit_lock);
+    const std::lock_guard lock(core_->submit_lock.bare);
     core_->registry.add(*node);
   }
   return detail::first_handle(std::move(node), core_);

@@ -56,7 +56,7 @@ detail::Use use_with_care(const char* call, starpu_data_handle_t handle, int mod
   detail::Use use = guarded(call, [&] { return prepare_use(call, data, mode, ordered); });
   // A worker would take longer to fetch the handle than this takes to allocate.
   if (!data.has_memory() && data.node->bytes() <= 1024 && first_device_node() == 0 &&
-      !detail::is_private(detail::plain(use.mode)) && data.is_plain())
+      !data.reducer && !detail::is_private(detail::plain(use.mode)) && data.is_plain())
     guarded(call, [&] { data.back(); });
   // Out of turn, it may run after a task that frees the memory and is yet to be submitted.
   care = care || detail::is_out_of_turn(use.mode) || data.has(boxed | mirrored | -unbacked);

@@ -66,6 +66,23 @@ TEST(Memory, OfATemporaryIsFreedWithoutAWaitUnderALimit) {
   starpu_shutdown();
 }
 
+TEST(Memory, IsFreedByAWaitWhileAnOlderHandleIsStillAcquired) {
+  start();
+  starpu_data_handle_t held = vector_at(NULL, 100);
+  CHECK_OK(starpu_data_acquire(held, STARPU_W));
+  const size_t used = starpu_memory_get_used(STARPU_MAIN_RAM);
+  starpu_data_unregister_submit(held);
+  starpu_data_handle_t later = vector_at(NULL, 1000);
+  starpu_pause();
+  affine(STARPU_CPU, later, STARPU_W, 0, 1);
+  starpu_data_unregister_submit(later);
+  starpu_resume();
+  starpu_task_wait_for_all();
+  CHECK_EQ(starpu_memory_get_used(STARPU_MAIN_RAM), used);
+  starpu_data_release(held);
+  starpu_shutdown();
+}
+
 TEST(Memory, OfAHandleIsFreedByInvalidatingButNotByDeinitialising) {
   start();
   starpu_data_handle_t x = vector_at(NULL, 100);
