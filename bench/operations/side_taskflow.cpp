@@ -1,6 +1,6 @@
 #include <taskflow/taskflow.hpp>
 
-#include <ranges>
+#include <numeric>
 
 #include "side.hpp"
 #include "taskflow_order.hpp"
@@ -16,8 +16,10 @@ class TaskflowSide final : public Side {
   void wait() override { executor_.wait_for_all(); }
 
   void update(Update task) override {
-    order_.submit(executor_, task.target, std::views::iota(task.first, task.first + task.count),
-                  [cells = cells_, task] { task.on(cells); });
+    thread_local std::vector<std::uint32_t> inputs;
+    inputs.resize(task.count);
+    std::iota(inputs.begin(), inputs.end(), task.first);
+    order_.submit(executor_, task.target, inputs, [cells = cells_, task] { task.on(cells); });
   }
 
   void carry(std::uint32_t cell, const LightLoad& load) override { carry_any(cell, load); }

@@ -49,8 +49,8 @@ class Leftovers {
   std::vector<std::unique_ptr<Node>> take_all(Executor& executor) {
     std::vector<std::unique_ptr<Node>> taken;
     taken.reserve(nodes_.size());
-    std::ranges::partition(nodes_,
-                           [&](const auto& node) { return are_done(executor.pool, node->order); });
+    std::partition(nodes_.begin(), nodes_.end(),
+                   [&](const auto& node) { return are_done(executor.pool, node->order); });
     while (auto node = take_first(executor)) taken.push_back(std::move(node));
     return taken;
   }

@@ -83,7 +83,8 @@ std::string report_stall(const Executor& executor, const GateNames& gates) {
   Listing active;
   Listing ready;
   Listing waiting;
-  for (const auto& [ref, entry] : found) {
+  for (const auto& item : found) {
+    const auto& entry = item.second;
     const TaskNode& task = *entry.task;
     if (entry.by == no_task) {
       if (shows(task, held) || is_gate(task)) continue;

@@ -99,7 +99,7 @@ void TaskWriter::write_submission(Role role, std::string_view name) {
     if (fact.kind == Fact::Kind::message) message = fact;
   });
   std::ranges::sort(after_);
-  after_.erase(std::ranges::unique(after_).begin(), after_.end());
+  after_.erase(std::unique(after_.begin(), after_.end()), after_.end());
   std::erase_if(after_, [&](std::uint64_t edge) { return edge == 0 || edge == id; });
 
   if (plan) return write_replay(main, *plan, name);

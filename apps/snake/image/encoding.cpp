@@ -106,7 +106,7 @@ using Channels = std::array<std::array<Value, longest_run>, 4>;
 template <class Value>
 void mix(const Encoding& encoding, Channels<Value>& channels, std::span<Value> grey) {
   const auto full = static_cast<Value>(full_scale(encoding));
-  const auto& [a, b, c, d] = channels;
+  const auto &a = channels[0], &b = channels[1], &c = channels[2], &d = channels[3];
   const auto each = [&](auto value_at) {
     for (std::size_t i = 0; i < grey.size(); ++i) grey[i] = static_cast<Value>(value_at(i));
   };

@@ -148,7 +148,8 @@ void form_teams(Partition partition, std::span<const int> workers, std::vector<T
   for (const Wishes& team : partition.teams)
     count = std::max(count, static_cast<std::size_t>(std::max(team.exactly, 0)));
   while (partition.teams.size() < count) partition.teams.push_back(partition.wishes);
-  std::ranges::stable_partition(partition.teams, [](const Wishes& team) { return team.size != 0; });
+  std::stable_partition(partition.teams.begin(), partition.teams.end(),
+                        [](const Wishes& team) { return team.size != 0; });
   std::size_t left = partition.teams.size();
   for (const Wishes& team : partition.teams) {
     const std::size_t share = (workers.size() + left - 1) / left;

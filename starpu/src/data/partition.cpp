@@ -1,6 +1,5 @@
 // Partitions that block, of which a handle has one at a time.
 #include <cstdarg>
-#include <ranges>
 
 #include "base/state.hpp"
 #include "data/nodes.hpp"
@@ -27,8 +26,8 @@ void gather(const char* call, Datum& whole) {
   if (first_device_node() != 0)
     for (starpu_data_handle_t child : whole.children) starpu_data_wont_use(child);
   // The last part tends to be done last, so this mostly waits once.
-  for (starpu_data_handle_t child : std::views::reverse(whole.children))
-    bring_to_host(call, datum(call, child));
+  for (std::size_t i = whole.children.size(); i-- > 0;)
+    bring_to_host(call, datum(call, whole.children[i]));
   // It closes the cut here and now, so that the parts can go without a worker.
   state(call).core.waits.finish(*whole.node, plait::Mode::update);
   drop_parts(call, whole, std::exchange(whole.children, {}));
