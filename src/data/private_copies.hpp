@@ -63,10 +63,15 @@ void* const* views_for(unsigned worker, std::span<void* const> operands, ModeOf 
   return views.data();
 }
 
+/// For the operands of a task in the pool, which its modes follow.
+inline void* const* views_for(unsigned worker, void* const* operands, std::size_t count) {
+  return views_for(worker, {operands, count}, [&](std::size_t i) {
+    return reinterpret_cast<const Mode*>(operands + count)[i];
+  });
+}
+
 inline void* const* views_for(unsigned worker, const TaskNode& task) {
-  if (!task.has(privates)) return task.operands;
-  return views_for(worker, {task.operands, task.use_count},
-                   [&](std::size_t i) { return task.modes()[i]; });
+  return task.has(privates) ? views_for(worker, task.operands, task.use_count) : task.operands;
 }
 
 }  // namespace plait::detail

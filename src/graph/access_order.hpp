@@ -34,6 +34,7 @@ class AccessOrder {
     return is_exclusive(mode) || count_ == 0 || (mode == group_ && count_ < capacity);
   }
   [[nodiscard]] bool is_group(Mode mode) const { return count_ != 0 && group_ == mode; }
+  [[nodiscard]] Mode group_mode() const { return group_; }
   [[nodiscard]] bool is_full() const { return count_ == capacity; }
   [[nodiscard]] std::span<const TaskRef> group() const { return {members_.data(), count_}; }
   [[nodiscard]] TaskRef writer() const { return writer_; }

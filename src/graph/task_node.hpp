@@ -140,7 +140,8 @@ struct LinedUp {
   [[nodiscard]] std::byte* closure() { return reinterpret_cast<std::byte*>(this + 1); }
 
   const TaskType* type;
-  std::uint32_t index;
+  std::uint32_t index : TaskWord::index_bits;
+  std::uint32_t flags : 32 - TaskWord::index_bits;
   std::uint16_t use_count;
   std::uint16_t name_size;
 };

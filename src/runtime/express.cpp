@@ -39,9 +39,10 @@ void Express::close() noexcept {
     LinedUp& entry = *executor_.cpu.lineup.at(position);
     TaskNode& task = executor_.pool.at(entry.index);
     const auto number = static_cast<std::uint32_t>(submissions_ + 1 - (rest.end - position));
-    write_slot(task, {.type = entry.type, .number = number}, entry.closure(), entry.use_count,
-               entry.name_size);
-    infer_edges(task, position == rest.first && rest.is_first_running);
+    const bool is_running = position == rest.first && rest.is_first_running;
+    write_slot(task, {.type = entry.type, .flags = is_running ? 0U : entry.flags, .number = number},
+               entry.closure(), entry.use_count, entry.name_size);
+    infer_edges(task, is_running);
   }
   const bool paid_off = rest.ended >= rest.end - rest.first + least_useful_run;
   penalty_ = paid_off ? 0 : std::clamp(2 * penalty_, least_penalty, most_penalty);
@@ -55,14 +56,17 @@ void Express::infer_edges(TaskNode& task, bool is_running) {
   for (std::uint32_t i = 0; i < task.use_count; ++i) {
     AccessOrder& order = task.use(i).node->order;
     if (order.is_full())
-      if (TaskNode* join = join_group(executor_, order, Mode::read, 0)) queue(*join);
+      if (TaskNode* join = join_group(executor_, order, order.group_mode(), 0)) queue(*join);
     most_edges += order.most_edges();
   }
 
   edges_.resize(std::max(edges_.size(), most_edges));
   EdgeWriter edges{edges_.data(), pool.horizon(), {generation, task.index, Phase::issued}};
-  for (std::uint32_t i = 0; i < task.use_count; ++i)
-    task.use(i).node->order.add(task.use(i).mode, edges);
+  for (std::uint32_t i = 0; i < task.use_count; ++i) {
+    const auto [node, mode] = task.use(i);
+    // A commuter that runs already has not passed the exclusion, so edges keep the others out.
+    node->order.add(is_running && mode == Mode::commute ? Mode::update : mode, edges);
+  }
   const std::span open(edges_.data(), std::remove_if(edges_.data(), edges.end, [&](TaskRef edge) {
                          return is_running || is_met(pool, edge);
                        }));

@@ -37,7 +37,8 @@ class Express {
     const auto [closure, edges] = write_payload(pool, spec, sizeof(LinedUp), 1);
     const std::uint32_t index = pool.next_index();
     auto* const entry = ::new (closure - sizeof(LinedUp))
-        LinedUp{spec.type, index, static_cast<std::uint16_t>(spec.uses.size()), name_size_of(spec)};
+        LinedUp{spec.type, index, spec.flags, static_cast<std::uint16_t>(spec.uses.size()),
+                name_size_of(spec)};
     pool.commit(edges + 1);
     executor.progress.count_submitted();
     executor.cpu.lineup.push(*entry);

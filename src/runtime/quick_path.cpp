@@ -19,24 +19,42 @@ bool is_plain(const Submission& submission) {
 
 namespace {
 
-bool is_quick(const Core& core, Use use) {
-  return use.node != nullptr && use.node->core == &core &&
-         (use.node->quick_modes & bit(use.mode)) != 0;
+constexpr unsigned group_flags = privates | commutes | coherent;
+
+/// The flags for an access that only joins the commuters or reducers before it, or else 0.
+[[gnu::noinline]] unsigned flags_to_join(const Node& node, Mode mode) {
+  if (!node.order.is_group(mode) || !needs_only_edges(node) || usable_level(node) != Level::write)
+    return 0;
+  if (mode == Mode::commute) return commutes | coherent;
+  return mode == Mode::reduce && reducer_for(node).get() == node.reducer_in_use ? unsigned{privates}
+                                                                                : 0;
 }
 
-TaskSpec plain_spec(const Core& core, const Submission& submission) {
+/// Adds to `flags` what the use calls for.
+bool is_quick(const Core& core, Use use, unsigned& flags) {
+  if (use.node == nullptr || use.node->core != &core) return false;
+  if ((use.node->quick_modes & bit(use.mode)) != 0) [[likely]]
+    return true;
+  const unsigned more = flags_to_join(*use.node, use.mode);
+  flags |= more;
+  return more != 0;
+}
+
+TaskSpec plain_spec(const Core& core, const Submission& submission, unsigned flags) {
   return {.type = submission.type,
           .closure = submission.closure,
           .uses = submission.uses,
           .name = name_of(submission),
           .origin = submission.origin,
+          .flags = flags & group_flags,
           .number = core.submissions + 1};
 }
 
 /// Returns false if that is not possible on the quick path.
-[[gnu::noinline]] bool shorten_readers(Executor& executor, AccessOrder& order) {
+[[gnu::noinline]] bool shorten_group(Executor& executor, AccessOrder& order) {
   if (!executor.cpu.inbox.has_room()) return false;
-  if (TaskNode* join = join_group(executor, order, Mode::read, 0)) executor.cpu.inbox.push(join);
+  if (TaskNode* join = join_group(executor, order, order.group_mode(), 0))
+    executor.cpu.inbox.push(join);
   return true;
 }
 
@@ -46,9 +64,10 @@ TaskSpec plain_spec(const Core& core, const Submission& submission) {
   Executor& executor = core.executor;
   std::unique_lock lock(core.submit_lock.bare, std::adopt_lock);
   std::size_t inferred = 0;
+  unsigned flags = 0;
   for (const Use use : submission.uses) {
-    if (!is_quick(core, use) ||
-        (use.node->order.is_full() && !shorten_readers(executor, use.node->order))) [[unlikely]] {
+    if (!is_quick(core, use, flags) ||
+        (use.node->order.is_full() && !shorten_group(executor, use.node->order))) [[unlikely]] {
       lock.unlock();
       // A join may have been queued for an earlier handle.
       if (inferred != 0) executor.cpu.sleep.notify_if_asked();
@@ -56,7 +75,7 @@ TaskSpec plain_spec(const Core& core, const Submission& submission) {
     }
     inferred += use.node->order.most_edges();
   }
-  TaskNode& task = record(executor, plain_spec(core, submission), inferred);
+  TaskNode& task = record(executor, plain_spec(core, submission, flags), inferred);
   ++core.submissions;
   const TaskRef ref = task.ref();
   const bool queued = executor.cpu.inbox.push(&task);
@@ -77,13 +96,14 @@ TaskSpec plain_spec(const Core& core, const Submission& submission) {
 
 [[gnu::noinline, gnu::flatten]] Task submit_in_line(Core& core, const Submission& submission) {
   std::unique_lock lock(core.submit_lock.bare, std::adopt_lock);
+  unsigned flags = 0;
   for (const Use use : submission.uses) {
-    if (!is_quick(core, use)) [[unlikely]] {
+    if (!is_quick(core, use, flags)) [[unlikely]] {
       lock.unlock();
       return submit_with_care(core, submission);
     }
   }
-  const TaskRef ref = Express::add(core.executor, plain_spec(core, submission));
+  const TaskRef ref = Express::add(core.executor, plain_spec(core, submission, flags));
   ++core.submissions;
   const bool check_room = core.throttle.is_due(ref);
   lock.unlock();

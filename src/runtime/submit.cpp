@@ -57,8 +57,8 @@ bool combine_modes(Batch& batch, std::span<Use> uses, const std::function<std::s
 }  // namespace
 
 void update_quick_modes(Node& node) {
-  if (node.managed || node.spill != nullptr || node.turns || node.value != Value::full ||
-      node.order.is_group(Mode::reduce) || node.order.is_group(Mode::commute))
+  if (!needs_only_edges(node) || node.order.is_group(Mode::reduce) ||
+      node.order.is_group(Mode::commute))
     return;
   const Level level = usable_level(node);
   if (level >= Level::read) node.quick_modes = bit(Mode::read);

@@ -36,6 +36,11 @@ void check_handle(const Core& core, Use use, const std::function<std::string()>&
 /// Whether the task is one for the CPU that asks for nothing but a name.
 bool is_plain(const Submission& submission);
 
+/// Whether the node has its value in the host's memory, and keeps all of its accesses in order.
+inline bool needs_only_edges(const Node& node) {
+  return !node.managed && node.spill == nullptr && !node.turns && node.value == Value::full;
+}
+
 /// Whether the handles need nothing but an edge each.
 inline bool are_quick(std::span<const Use> uses) {
   for (const auto& [node, mode] : uses)

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "check/checker.hpp"
+#include "data/private_copies.hpp"
 #include "graph/edges.hpp"
 #include "sched/driver.hpp"
 
@@ -287,7 +288,10 @@ void Executor::leave_lineup(Worker& self) const {
     TaskNode& task = pool.at(index);
     self.running = &task;
     try {
-      type->run(closure, reinterpret_cast<void**>(closure + type->size));
+      auto* const operands = reinterpret_cast<void**>(closure + type->size);
+      type->run(closure, (entry->flags & privates) == 0
+                             ? operands
+                             : views_for(self.id, operands, entry->use_count));
     } catch (...) {
       leave_lineup(self);
       failures.fail(task, std::current_exception());

@@ -29,10 +29,7 @@ class Sleep {
       : submit_lock_(submit_lock), has_work_(std::move(has_work)) {}
 
   void notify() {
-    store_load_fence();
-    if (sleeping_.load(std::memory_order_relaxed) != 0 && solo() == nullptr &&
-        searching_.load(std::memory_order_relaxed) == 0)
-      wake_searcher();
+    if (has_only_sleepers()) wake_searcher();
   }
 
   /// The same, for the submitting side. It reads the busy counters only if it has been asked to.
@@ -40,7 +37,8 @@ class Sleep {
     store_load_fence();
     if (!asked_.load(std::memory_order_relaxed)) return;
     asked_.store(false, std::memory_order_relaxed);
-    notify();
+    // The last searcher may have left with this very task, and then a sleeper would find nothing.
+    if (has_only_sleepers()) hand_over();
   }
 
   /// Invites all other workers to a team. One that has joined the sleepers looks at this again.
@@ -72,6 +70,12 @@ class Sleep {
   void stop();
 
  private:
+  /// Whether new work would be found only by a worker that has to be woken. It fences first.
+  [[nodiscard]] bool has_only_sleepers() const {
+    store_load_fence();
+    return sleeping_.load(std::memory_order_relaxed) != 0 && solo() == nullptr &&
+           searching_.load(std::memory_order_relaxed) == 0;
+  }
   void hand_over();
   void wake_searcher();
   void wake_last(std::unique_lock<std::mutex> lock);
