@@ -28,6 +28,10 @@ static struct extent extent_of(void* buffer) {
     const struct starpu_block_interface* b = buffer;
     extent = (struct extent){b->ptr, b->dev_handle, b->offset, b->nx, b->ny, b->nz, b->ldy, b->ldz};
   }
+  if (any->id == STARPU_CSR_INTERFACE_ID) {
+    const struct starpu_csr_interface* m = buffer;
+    extent = (struct extent){m->nzval, m->nzval, 0, m->nnz, 1, 1, 0, 0};
+  }
   return extent;
 }
 

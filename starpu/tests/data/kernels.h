@@ -1,4 +1,4 @@
-/* Codelets on variables, vectors, matrices and blocks of unsigned, for the CPU and for a device. */
+/* Codelets for the CPU and a device, on unsigned in up to three dimensions or in a CSR matrix. */
 #ifndef PLAIT_STARPU_TESTS_DATA_KERNELS_H
 #define PLAIT_STARPU_TESTS_DATA_KERNELS_H
 

@@ -55,6 +55,65 @@ TEST(Shapes, AnArrayOfAnyDimensionIsCutIntoTheOtherKinds) {
   starpu_shutdown();
 }
 
+/* Takes turns between a whole and the parts of a plan, and returns a checksum of all it has read.
+ */
+static unsigned alternate(int where, starpu_data_handle_t whole, struct starpu_data_filter filter,
+                          int writes_parts) {
+  enum { rounds = 3, most_parts = 3 };
+  unsigned sums[rounds][most_parts + 1] = {{0}};
+  starpu_data_handle_t parts[most_parts];
+  CHECK_OK(starpu_data_acquire(whole, STARPU_W));
+  count_up(values, 120);
+  starpu_data_release(whole);
+  starpu_data_partition_plan(whole, &filter, parts);
+  for (int round = 0; round < rounds; ++round) {
+    affine(where, whole, STARPU_RW, 3, 1);
+    for (unsigned i = 0; i < filter.nchildren; ++i) {
+      sum_up(where, parts[i], &sums[round][i]);
+      if (writes_parts) affine(where, parts[i], STARPU_RW, 5, i);
+    }
+    sum_up(where, whole, &sums[round][most_parts]);
+  }
+  starpu_data_partition_clean(whole, filter.nchildren, parts);
+  CHECK_OK(starpu_data_acquire(whole, STARPU_RW));
+  const unsigned checksum = starpu_hash_crc32c_be_n(values, sizeof values, 0);
+  starpu_data_release(whole);
+  return starpu_hash_crc32c_be_n(sums, sizeof sums, checksum);
+}
+
+#define CUT(function, parts, ...) \
+  (struct starpu_data_filter) { .filter_func = starpu_##function, .nchildren = parts, __VA_ARGS__ }
+
+TEST(Shapes, APlanGivesTheSameOnADeviceAsOnTheCpu) {
+  start_device();
+  uint32_t rows[] = {0, 2, 3, 7}, columns[7] = {0};
+  starpu_data_handle_t v = vector_at(values, 20), m, b, sparse;
+  starpu_matrix_data_register(&m, 0, (uintptr_t)values, 7, 6, 5, sizeof *values);
+  starpu_block_data_register(&b, 0, (uintptr_t)values, 5, 25, 4, 4, 3, sizeof *values);
+  starpu_csr_data_register(&sparse, 0, 7, 3, (uintptr_t)values, columns, rows, 0, sizeof *values);
+  const struct {
+    starpu_data_handle_t whole;
+    struct starpu_data_filter filter;
+    int writes_parts;
+  } cases[] = {{v, CUT(vector_filter_block, 3, ), 1},
+               {v, CUT(vector_filter_block_shadow, 3, .filter_arg_ptr = (void*)2), 0},
+               {v, PICK(vector, pick_variable, pick_variable, 2, 5, ), 1},
+               {m, CUT(matrix_filter_block, 3, ), 1},
+               {m, PICK(matrix, pick_vector_y, pick_vector, 2, 1, ), 1},
+               {b, CUT(block_filter_block, 2, ), 1},
+               {b, CUT(block_filter_vertical_block, 3, ), 1},
+               {b, PICK(block, pick_matrix_z, pick_matrix, 3, 0, ), 1},
+               {sparse, CUT(csr_filter_vertical_block, 2, ), 1}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; ++i)
+    CHECK_EQ(alternate(DEVICE, cases[i].whole, cases[i].filter, cases[i].writes_parts),
+             alternate(STARPU_CPU, cases[i].whole, cases[i].filter, cases[i].writes_parts));
+  starpu_data_unregister(v);
+  starpu_data_unregister(m);
+  starpu_data_unregister(b);
+  starpu_data_unregister(sparse);
+  starpu_shutdown();
+}
+
 static void negate_packed(void** buffers, void* argument) {
   (void)argument;
   CHECK_EQ(STARPU_NDIM_GET_LDN(buffers[0])[0], 1);
