@@ -69,7 +69,7 @@ void TaskPool::open_chunk(std::size_t bytes) {
   live_.splice(live_.end(), spare_, chunk.position);
   chunk.generation = ++generation_;
   chunk.remaining.store(chunk_size + 1, std::memory_order_relaxed);
-  horizon_ = {live_.front().generation, 0, Phase::pending};
+  horizon_ = std::max(horizon_, {live_.front().generation, 0, Phase::pending});
 
   open_ = &chunk;
   first_index_ = chunk.tasks[0].index;

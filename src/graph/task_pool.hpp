@@ -70,6 +70,8 @@ class TaskPool {
 
   /// Every reference below this is to a finished task, which is known without touching it.
   [[nodiscard]] TaskRef horizon() const { return horizon_; }
+  /// When every task so far is done. Groups of readers then need no join.
+  void raise_horizon() { horizon_ = next_ref(); }
 
   /// Visits the tasks that may be unfinished, in submission order, until `visit` returns false.
   template <class Visit>

@@ -28,10 +28,11 @@ void Waits::require_outside_task(const char* call) const {
 void Waits::block(const Blocked& self, const std::function<bool()>& done) {
   const TracedActivity traced(core_.tracer.get(), Tracer::Activity::wait);
   Signal& signal = core_.executor.progress.signal;
-  core_.executor.cpu.submitter.vacate();
-  core_.executor.cpu.submitter.note_waiting();
+  SubmitterCpu& own_cpu = core_.executor.cpu.submitter;
+  own_cpu.vacate();
+  own_cpu.note_waiting();
   std::uint32_t epoch = signal.epoch();
-  if (done() || (signal.spin(epoch, spin_time) && done())) return;
+  if (done() || (own_cpu.may_spin() && signal.spin(epoch, spin_time) && done())) return;
 
   BlockedCall blocked(core_, self.call, done);
   std::unique_lock lock(mutex_);
@@ -107,6 +108,8 @@ void Waits::all(bool give_back) {
     for (Node* node : failures.poisoned()) batch.merge_reduction(*node);
     if (!progress.all_finished() || (give_back && !settle())) continue;
     dead = leftovers.take_all(core_.executor);
+    if (core_.executor.open_holds == 0 && core_.executor.closed_gates == 0)
+      core_.executor.pool.raise_horizon();
     core_.throttle.reset();
     if (give_back) core_.executor.placement.outlook.end();
     if (const auto error = failures.take()) throw TaskError(*error);

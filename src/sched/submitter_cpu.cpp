@@ -10,6 +10,7 @@ namespace {
 // A submitter that takes longer for a chunk is mostly doing something else.
 constexpr Duration busy_pace = std::chrono::microseconds(100);
 constexpr Duration nap = std::chrono::microseconds(250);
+constexpr Duration longest_spinning = std::chrono::milliseconds(1);
 
 }  // namespace
 
@@ -38,6 +39,15 @@ void SubmitterCpu::vacate() {
   if (cpu_.load(std::memory_order_relaxed) == none) return;
   cpu_.store(none, std::memory_order_relaxed);
   vacated_.notify();
+}
+
+bool SubmitterCpu::may_spin() {
+  const auto now = Clock::now();
+  const bool is_series = now - last_wait_.load(std::memory_order_relaxed) < busy_pace;
+  const bool is_due = now - waits_since_.load(std::memory_order_relaxed) > longest_spinning;
+  last_wait_.store(now, std::memory_order_relaxed);
+  if (!is_series || is_due) waits_since_.store(now, std::memory_order_relaxed);
+  return !(is_series && is_due);
 }
 
 void SubmitterCpu::move_if_crowded(std::size_t aside) const {

@@ -15,7 +15,9 @@ namespace {
 using std::chrono::microseconds;
 
 // In nanoseconds: a loop shorter than this is over before a team has gathered.
-constexpr float least_shared = 2'000;
+constexpr float least_shared = 3'000;
+// Shorter lanes would mostly time their own cache misses, which makes a tiny loop look long.
+constexpr float least_lane = 1'000;
 // A worker's share is cut further, for others to take over, into pieces of at least this.
 constexpr float least_piece = 20'000;
 constexpr std::size_t most_pieces = 8;
@@ -78,12 +80,13 @@ std::size_t Team::lanes_for(const TaskType& type, std::size_t items) const {
   const float pace = type.pace->load(std::memory_order_relaxed);
   const float total = pace * static_cast<float>(items);
   if (workers_ == 1 || (pace != 0 && total < least_shared)) return 1;
+  const auto workers = static_cast<float>(workers_);
   const float pieces =
-      pace == 0
-          ? most_pieces
-          : std::clamp<float>(total / static_cast<float>(workers_) / least_piece, 1, most_pieces);
-  return std::clamp<std::size_t>(items, 1,
-                                 std::min(workers_ * static_cast<std::size_t>(pieces), most_lanes));
+      pace == 0 ? most_pieces : std::clamp<float>(total / workers / least_piece, 1, most_pieces);
+  const std::size_t lanes = pace != 0 && total < workers * least_lane
+                                ? static_cast<std::size_t>(total / least_lane)
+                                : workers_ * static_cast<std::size_t>(pieces);
+  return std::clamp<std::size_t>(items, 1, std::min(lanes, most_lanes));
 }
 
 void Team::run_slice(const TaskNode& task, std::size_t first, std::size_t last, unsigned worker,

@@ -2,8 +2,11 @@
 // their worker in solo mode, so that this happens in slow builds too.
 #include <array>
 #include <atomic>
+#include <chrono>
+#include <functional>
 #include <memory>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include <plait/plait.hpp>
@@ -140,11 +143,28 @@ TEST_F(Lineup, ShowsInAReportWhoWaitsForWhom) {
   run_all();
 }
 
+TEST_F(Lineup, TakesReducersUntilTheReducerChanges) {
+  a = 100;
+  auto x = rt.data(a);
+  x.reduce_with(0, std::plus{});
+  const auto add = [](int& sum) {
+    EXPECT_LT(sum, 100) << "this is no private copy";
+    ++sum;
+  };
+  for (int i = 0; i < 80; ++i) rt.submit(add, x.reduce());
+  EXPECT_TRUE(is_lining_up(rt));
+  x.reduce_with(1, std::multiplies{});
+  for (int i = 0; i < 3; ++i) rt.submit([](int& product) { product *= 2; }, x.reduce());
+  run_all();
+  EXPECT_EQ(a, 180 * 8);
+}
+
 /// Bursts of plain tasks on a few cells, with other calls in between, beside a sequential model.
 class Bursts {
  public:
   Bursts(Runtime& rt, std::uint64_t seed) : rt_(rt), random_(seed) {
     for (Word& cell : cells_) handles_.push_back(rt.data(cell));
+    handles_[reduced].reduce_with(Word{0}, std::plus{});
   }
 
   void run(bool may_block) {
@@ -158,23 +178,35 @@ class Bursts {
 
  private:
   using Word = std::uint64_t;
-  static constexpr std::size_t count = 8;
+  static constexpr std::size_t ordered = 8;  ///< These cells come first.
+  static constexpr std::size_t reduced = ordered;
+  static constexpr std::size_t commuted = ordered + 1;
+  static constexpr std::size_t count = ordered + 2;
 
   /// Cell 0 is seldom written, so its readers need joins.
   Task add(const TaskOptions& options) {
-    const std::size_t target = random_.one_in(100) ? 0 : random_.between(1, count - 1);
-    const std::size_t input = (target + random_.between(1, count - 1)) % count;
+    const std::size_t target = random_.one_in(100) ? 0 : random_.between(1, ordered - 1);
+    const std::size_t input = (target + random_.between(1, ordered - 1)) % ordered;
     const Word salt = random_.word();
     const auto step = [salt](Word& out, const Word& in, const Word& common) {
       out = detail::stir(detail::stir(out, salt), in) + common;
     };
     step(model_[target], model_[input], model_[0]);
+    if (random_.one_in(4)) add_to(random_.among({reduced, commuted}), input);
     const auto kernel = [&rt = rt_, step](Word& out, const Word& in, const Word& common) {
       stay_alone(rt);
       step(out, in, common);
     };
     return rt_.submit(options, kernel, handles_[target].update(), handles_[input].read(),
                       handles_[0].read());
+  }
+
+  void add_to(std::size_t total, std::size_t input) {
+    const auto kernel = [](Word& sum, const Word& in) { sum += in; };
+    model_[total] += model_[input];
+    const Data<Word>& handle = handles_[total];
+    rt_.submit(kernel, total == reduced ? handle.reduce() : handle.commute(),
+               handles_[input].read());
   }
 
   void check(std::size_t cell) { EXPECT_EQ(*rt_.acquire(handles_[cell].read()), model_[cell]); }
@@ -222,6 +254,29 @@ TEST(Lineups, GiveTheSequentialResultWhateverClosesThem) {
           .run(workers > static_cast<unsigned>(threads));
     });
   });
+}
+
+TEST(Lineups, KeepCommutersApartWhenOneIsTakenBackWhileItRuns) {
+  Runtime rt({.cpu_workers = 3});
+  int count = 0;
+  const auto x = rt.data(count);
+  const auto step = [&rt](int& value, bool is_slow) {
+    stay_alone(rt);
+    const int before = value;
+    if (is_slow) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    value = before + 1;
+  };
+  constexpr int rounds = 10;
+  constexpr int tasks = 600;
+  for (int round = 0; round < rounds; ++round) {
+    for (int i = 0; i < tasks; ++i) {
+      rt.submit(step, x.commute(), i == tasks - 20);
+      if (i < 100) rt.drain();
+    }
+    rt.drain();
+  }
+  rt.wait();
+  EXPECT_EQ(count, rounds * tasks);
 }
 
 TEST(Lineups, OverflowIntoOrdinaryTasks) {
