@@ -29,8 +29,11 @@ TEST_F(Programs, RanksShareOneTimelineWhateverTheirClocks) {
 }
 
 TEST_F(Programs, ARankNeedNotTraceBecauseAnotherDoes) {
-  const auto job =
-      box.run(LAUNCHER " 1 env PLAIT_TRACE=t.json plait-trace-ranks 0 : -n 1 plait-trace-ranks 0");
+  // Debian 13's launcher crashes if it is given two commands.
+  box.write("rank", R"(
+    if [ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 0 ]; then export PLAIT_TRACE=t.json; fi
+    exec plait-trace-ranks 0)");
+  const auto job = box.run(LAUNCHER " 2 sh rank");
   ASSERT_EQ(job.status, 0) << job.err;
   EXPECT_THAT(box.run("plait-trace t.json").err, HasSubstr("only 1 of 2 ranks are here"));
 }
