@@ -10,7 +10,7 @@ namespace {
 // A submitter that takes longer for a chunk is mostly doing something else.
 constexpr Duration busy_pace = std::chrono::microseconds(100);
 constexpr Duration nap = std::chrono::microseconds(250);
-constexpr Duration longest_spinning = std::chrono::milliseconds(1);
+constexpr Duration longest_spinning = std::chrono::milliseconds(4);
 
 }  // namespace
 
