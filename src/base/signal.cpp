@@ -6,7 +6,6 @@
 
 #include <climits>
 #include <ctime>
-#include <thread>
 
 namespace plait::detail {
 
@@ -15,18 +14,6 @@ namespace plait::detail {
 void Signal::notify() {
   epoch_.fetch_add(1);
   if (sleepers_.load() != 0) syscall(SYS_futex, &epoch_, FUTEX_WAKE_PRIVATE, INT_MAX);
-}
-
-bool Signal::spin(std::uint32_t seen, Duration limit) const {
-  const auto deadline = Clock::now() + limit;
-  do {
-    for (int i = 0; i < 16; ++i) {
-      if (epoch() != seen) return true;
-      relax();
-    }
-    std::this_thread::yield();
-  } while (Clock::now() < deadline);
-  return false;
 }
 
 void Signal::sleep(std::uint32_t seen, Duration limit) {

@@ -2,10 +2,25 @@
 
 #include <atomic>
 #include <cstdint>
+#include <thread>
 
 #include "base/hardware.hpp"
 
 namespace plait::detail {
+
+/// Polls for at most `limit`, giving way to other threads. Returns whether the condition came true.
+template <class Condition>
+bool spin_until(const Condition& condition, Duration limit) {
+  const auto deadline = Clock::now() + limit;
+  do {
+    for (int i = 0; i < 16; ++i) {
+      if (condition()) return true;
+      relax();
+    }
+    std::this_thread::yield();
+  } while (Clock::now() < deadline);
+  return false;
+}
 
 /// Lets threads sleep until a condition may have changed.
 ///
@@ -18,8 +33,10 @@ class Signal {
   [[nodiscard]] std::uint32_t epoch() const { return epoch_.load(); }
   void notify();
 
-  /// Polls for at most `limit`, giving way to other threads. Returns whether the epoch moved.
-  [[nodiscard]] bool spin(std::uint32_t seen, Duration limit) const;
+  /// Polls for at most `limit`. Returns whether the epoch moved.
+  [[nodiscard]] bool spin(std::uint32_t seen, Duration limit) const {
+    return spin_until([&] { return epoch() != seen; }, limit);
+  }
 
   /// Sleeps until the epoch moves or `limit` has passed. It can return early.
   void sleep(std::uint32_t seen, Duration limit = forever);

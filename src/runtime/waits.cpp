@@ -13,6 +13,7 @@ namespace plait::detail {
 namespace {
 
 constexpr Duration spin_time = std::chrono::microseconds(60);
+constexpr std::uint64_t few_tasks = 2;
 constexpr Duration first_check = std::chrono::milliseconds(10);
 constexpr Duration longest_check = std::chrono::seconds(1);
 
@@ -32,7 +33,13 @@ void Waits::block(const Blocked& self, const std::function<bool()>& done) {
   own_cpu.vacate();
   own_cpu.note_waiting();
   std::uint32_t epoch = signal.epoch();
-  if (done() || (own_cpu.may_spin() && signal.spin(epoch, spin_time) && done())) return;
+  if (done()) return;
+  // Watching the condition itself saves the signal's way from core to core. But that of a wait for
+  // all tasks is in the workers' counts, which is a bother to them if many tasks are left.
+  const bool watches = self.target != nullptr || core_.executor.progress.unfinished() <= few_tasks;
+  if (own_cpu.may_spin() &&
+      (watches ? spin_until(done, spin_time) : signal.spin(epoch, spin_time) && done()))
+    return;
 
   BlockedCall blocked(core_, self.call, done);
   std::unique_lock lock(mutex_);

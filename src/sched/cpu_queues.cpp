@@ -143,6 +143,7 @@ TaskNode* CpuQueues::find(Worker& self) {
   if (sleep.begin_search() >= workers_.size()) progress_.report();
   while (!sleep.is_stopping()) {
     if (TaskNode* task = poll(self)) {
+      prefetch_for_write(task);
       sleep.end_search();
       return task;
     }
