@@ -1,5 +1,6 @@
 # A library of its own, so that only the programs that name it need MPI to start.
 add_library(plait-mpi STATIC
+  audit.cpp
   channel.cpp
   clocks.cpp
   cluster.cpp

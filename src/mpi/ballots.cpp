@@ -26,7 +26,7 @@ bool is_second_hand(const TaskError& error) {
 }
 
 /// Needs the wire's lock.
-void report(Membership& member, const std::optional<TaskError>& error) {
+void report(Membership& member, const std::optional<TaskError>& error, bool stays_for_audit) {
   const std::lock_guard lock(member.core.submit_lock);
   const Planner& planner = *member.planner;
   const auto hash = static_cast<std::int64_t>(planner.hash());
@@ -40,16 +40,46 @@ void report(Membership& member, const std::optional<TaskError>& error) {
                    std::exchange(member.channel.has_missed_a_value, false),
                    !error                   ? 0
                    : is_second_hand(*error) ? precedence
-                                            : precedence + planner.ranks};
+                                            : precedence + planner.ranks,
+                   !planner.audit || !stays_for_audit};
   member.channel.maximise(fields_of(member.ballot));
+  if (planner.audit && stays_for_audit) member.round = Membership::Round::ballot;
+}
+
+/// Whether the ranks are through with the ballot, and with the audit after it. Needs the wire's
+/// lock.
+bool has_counted(Membership& member) {
+  using enum Membership::Round;
+  if (member.channel.is_maximising()) return false;
+  if (member.round == none) return true;
+  const std::lock_guard lock(member.core.submit_lock);
+  Audit& own = *member.planner->audit;
+  if (std::exchange(member.round, none) == ballot && member.ballot.skips_audit == 0)
+    if (const auto table = own.table_for(member.ballot); !table.empty()) {
+      member.channel.maximise(table);
+      member.round = audit;
+      return false;
+    }
+  own.conclude(member.ballot);
+  return true;
 }
 
 std::string describe_disagreement(const Membership& member) {
   const Ballot& ballot = member.ballot;
-  return std::string(Channel::disagreement) + " (each rank has made from " +
-         std::to_string(~ballot.inverse_steps) + " to " + std::to_string(ballot.steps) +
-         " calls on distributed data; rank " + std::to_string(member.wire->rank) + " has made " +
-         std::to_string(member.planner->steps()) + ")";
+  const Audit* const audit = member.planner->audit.get();
+  if (audit != nullptr && !audit->first_difference().empty())
+    return std::string(Channel::disagreement) + "; " + audit->first_difference();
+  const std::string counts =
+      ballot.steps == ~ballot.inverse_steps
+          ? "each rank has made " + std::to_string(ballot.steps) + " calls on distributed data"
+          : "the ranks have made from " + std::to_string(~ballot.inverse_steps) + " to " +
+                std::to_string(ballot.steps) + " calls on distributed data, and rank " +
+                std::to_string(member.wire->rank) + " has made " +
+                std::to_string(member.planner->steps());
+  return std::string(Channel::disagreement) + " (" + counts + ")" +
+         (audit == nullptr && ballot.hash != ~ballot.inverse_hash
+              ? "; PLAIT_CHECK=1 finds the first call that differs"
+              : "");
 }
 
 }  // namespace
@@ -93,14 +123,13 @@ void Cluster::wait(std::span<Membership* const> members, Wait kind) {
   courier_.run(
       [&] {
         for (Membership* const member : members)
-          if (!member->has_disagreed) report(*member, error);
+          if (!member->has_disagreed) report(*member, error, true);
       },
       [&] {
+        bool all = true;
+        for (Membership* const member : members) all = has_counted(*member) && all;
         // Unless the program may call MPI beside Plait, Plait has to be done with it.
-        return std::none_of(
-                   members.begin(), members.end(),
-                   [](const Membership* member) { return member->channel.is_maximising(); }) &&
-               (is_concurrent_ || !courier_.is_expecting());
+        return all && (is_concurrent_ || !courier_.is_expecting());
       });
 
   const Membership* disagreed = nullptr;
@@ -149,10 +178,14 @@ void Cluster::wait(Membership& membership) {
   wait(std::array{&membership}, Wait::wait);
 }
 
-void Cluster::start_leaving(std::span<Membership* const> members) {
+void Cluster::start_leaving(std::span<Membership* const> members, bool stays_for_audit) {
   const std::optional<TaskError> error = finish_tasks(members, Wait::leave);
-  if (error && std::none_of(members.begin(), members.end(),
-                            [](const Membership* member) { return member->has_disagreed; }))
+  // A disagreement has been thrown already, or is reported once the ballot is in.
+  const auto explains = [&](const Membership* member) {
+    const std::lock_guard lock(Wire::lock);
+    return member->has_disagreed || (member->channel.is_broken() && is_second_hand(*error));
+  };
+  if (error && std::none_of(members.begin(), members.end(), explains))
     std::fprintf(stderr, "plait: a rank ended with an error that no wait() saw: %s\n",
                  error->what());
   {
@@ -163,14 +196,22 @@ void Cluster::start_leaving(std::span<Membership* const> members) {
       planners_[member->planner->code_for(0) >> rank_bits] = nullptr;
     }
   }
+  std::vector<Membership*> staying(members.begin(), members.end());
+  const auto close_finished = [&] {
+    std::erase_if(staying, [](Membership* member) {
+      if (member->round != Membership::Round::none && !has_counted(*member)) return false;
+      member->channel.close();
+      return true;
+    });
+    return staying.empty();
+  };
   courier_.run(
       [&] {
-        for (Membership* const member : members) {
-          if (!member->has_disagreed) report(*member, std::nullopt);
-          member->channel.close();
-        }
+        for (Membership* const member : members)
+          if (!member->has_disagreed) report(*member, std::nullopt, stays_for_audit);
+        close_finished();
       },
-      [] { return true; });
+      close_finished);
 }
 
 void Cluster::finish_leaving(bool waits) {
@@ -190,10 +231,20 @@ void Cluster::finish_leaving(bool waits) {
   }
 }
 
+void Cluster::report_if_unshared(const Membership& world) const {
+  const std::lock_guard lock(core_.submit_lock);
+  if (core_.checker && rank_ == 0 && world.wire->size > 1 && core_.submissions != 0 &&
+      !has_shared_work_)
+    std::fprintf(stderr,
+                 "plait: PLAIT_CHECK: no task used data with an owner, so each of the %d ranks ran "
+                 "every task on its own data. distribute() or own() shares the work out\n",
+                 world.wire->size);
+}
+
 void Cluster::leave(Membership& membership) noexcept {
   const std::lock_guard lock(mutex_);
   if (!membership.is_open) return;
-  start_leaving(std::array{&membership});
+  start_leaving(std::array{&membership}, false);
   finish_leaving(!is_concurrent_);
 }
 
@@ -204,7 +255,8 @@ void Cluster::leave_all() noexcept {
   std::vector<Membership*> open;
   for (const auto& member : members_)
     if (member->is_open) open.push_back(member.get());
-  start_leaving(open);
+  start_leaving(open, true);
+  report_if_unshared(*members_.front());
   finish_leaving(true);
   courier_.stop();
 }

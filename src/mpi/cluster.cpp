@@ -123,7 +123,8 @@ inline void Cluster::merge_for(Batch& batch, const Planner* contributes) {
 
 Task Cluster::submit(const Submission& submission) {
   if (!is_active_.load(std::memory_order_relaxed)) return {};
-  const std::uint32_t code = Planner::stand_by(core_, submission);
+  // An audit notes every step.
+  const std::uint32_t code = core_.checker ? 0 : Planner::stand_by(core_, submission);
   if (code == 0) return submit(submission, nullptr);
   bump(passed_by_);
   return {0, core_.id, code};
@@ -146,6 +147,7 @@ Task Cluster::submit(const Submission& submission, Admission* admission) {
     if (!needs_admission) {
       merge_for(batch, executor == mpi::every_rank ? nullptr : planner);
       if (planner == nullptr) return {};
+      note_shared_work();
       task = planner->submit(batch, submission, reach_, executor, admission);
     }
     check_room = core_.throttle.is_due({core_.executor.pool.generation(), 0, Phase::done});

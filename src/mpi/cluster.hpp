@@ -8,25 +8,12 @@
 #include <span>
 #include <vector>
 
+#include "mpi/ballot.hpp"
 #include "mpi/courier.hpp"
 #include "mpi/planner.hpp"
 #include "runtime/distributor.hpp"
 
 namespace plait::detail {
-
-/// One rank's report at a wait. The largest value of each field says what holds for all.
-struct Ballot {
-  std::int64_t hash;
-  std::int64_t inverse_hash;
-  std::int64_t steps;
-  std::int64_t inverse_steps;
-  std::int64_t is_broken;
-  std::int64_t missed_a_value;
-  std::int64_t failure;  ///< 0 for none. A rank's own failure beats a second-hand one, a low rank a
-                         ///< high one.
-
-  [[nodiscard]] bool agrees() const { return hash == ~inverse_hash && is_broken == 0; }
-};
 
 /// This rank's part in one communicator.
 struct Membership {
@@ -37,6 +24,8 @@ struct Membership {
   Channel channel;
   std::optional<Planner> planner;
   Ballot ballot{};
+  /// What the ranks are exchanging at a wait.
+  enum class Round : std::uint8_t { none, ballot, audit } round = Round::none;
   bool has_disagreed = false;  ///< All ranks know it, so there are no more ballots.
   std::atomic<bool> is_open{true};
 };
@@ -56,6 +45,9 @@ class Cluster final : public Distributor {
 
   /// Before the first step that concerns other ranks.
   void activate() { is_active_.store(true, std::memory_order_relaxed); }
+
+  /// For a task that runs on one rank, a send or a receive. Submitting side only.
+  void note_shared_work() { has_shared_work_ = true; }
 
   /// Starts a step on one handle: checks it, and ends the reductions in its way.
   const Reach& reach(Batch& batch, const char* call, Use use, const Planner* planner);
@@ -84,8 +76,9 @@ class Cluster final : public Distributor {
   std::optional<TaskError> finish_tasks(std::span<Membership* const> members, Wait kind);
   void wait(std::span<Membership* const> members, Wait kind);
   std::string describe_failure(Membership& membership, const std::optional<TaskError>& own);
-  void start_leaving(std::span<Membership* const> members);
+  void start_leaving(std::span<Membership* const> members, bool stays_for_audit);
   void finish_leaving(bool waits);
+  void report_if_unshared(const Membership& world) const;
 
   Core& core_;
   int rank_;
@@ -97,6 +90,7 @@ class Cluster final : public Distributor {
 
   // Guarded by the submit lock.
   std::uint32_t numbered_ = 0;  ///< Those of `passed_by_` that the tasks' numbers count.
+  bool has_shared_work_ = false;
   Reach reach_;
   std::vector<Planner*> planners_;  ///< By number.
 

@@ -118,7 +118,9 @@ Rank Communicator::at(int rank) const {
   check_rank(rank);
   if (size_ == 1) return {};
   cluster_of(membership_->core).activate();
-  return {membership_->planner->code_for(rank)};
+  Rank named;
+  named.code = membership_->planner->code_for(rank);
+  return named;
 }
 
 Rank Communicator::at_owner(Node* node) const {
@@ -160,6 +162,7 @@ Task Communicator::exchange(detail::Use use, int peer, std::optional<std::uint64
     if (is_distributed(*use.node))
       throw Error(std::string(call) + " got " + describe(*use.node) +
                   ", which is distributed and so travels by itself");
+    cluster_of(core).note_shared_work();
     task = membership_->planner->exchange(batch, use, peer, tag);
     check_room = core.throttle.is_due(detail::TaskRef(task.id));
   }

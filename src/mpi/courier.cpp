@@ -191,10 +191,15 @@ void Courier::run(const std::function<void()>& change, const std::function<bool(
     change();
     expect();
   });
+  const auto is_over = [&] {
+    const bool over = is_done();
+    if (!std::ranges::all_of(channels_, &Channel::is_idle)) expect();
+    return over;
+  };
   for (Pace pace;;) {
     was_served_.store(true, std::memory_order_relaxed);
     const bool moved = poll_alone();
-    if (locked(is_done)) return;
+    if (locked(is_over)) return;
     if (const Duration pause = pace.after(moved); pause != Duration{})
       std::this_thread::sleep_for(pause);
     else

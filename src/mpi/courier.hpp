@@ -31,7 +31,7 @@ class Courier final : public Poller {
   void remove(Channel& channel);
 
   /// Calls `change` under the wire's lock, then polls until `is_done`, which is called under it
-  /// too.
+  /// too and may start more.
   void run(const std::function<void()>& change, const std::function<bool()>& is_done);
 
   /// Collective: replaces each value by the largest that any rank gives.

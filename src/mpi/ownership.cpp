@@ -119,6 +119,7 @@ void Planner::isolate(Batch& batch, Node& node) {
 
 void Planner::give(Batch& batch, Node& node, int owner, bool has_value_there) {
   begin(owner == mpi::every_rank ? "replicate()" : "own()", 0, 0, owner);
+  if (audit) audit->mention(node, std::nullopt);
   isolate(batch, node);
   if (owner == mpi::every_rank) {
     for_each_sharing(node, [&](Sharing& sharing) {

@@ -32,6 +32,7 @@ Planner::Planner(const Core& core, Channel& channel, int own_rank, int all_ranks
                  std::uint32_t number, std::size_t budget)
     : rank(own_rank),
       ranks(all_ranks),
+      audit(core.checker ? std::make_unique<Audit>(rank) : nullptr),
       core_(core),
       number_(number),
       cache_(rank, ranks, budget),
@@ -44,11 +45,31 @@ std::uint64_t Planner::digest_of(const Reach& reach) {
   return digest;
 }
 
-void Planner::begin(std::string_view subject, std::uint32_t number, std::uint64_t digest,
-                    int where) {
+void Planner::begin(std::string_view subject, std::uint32_t number, std::uint64_t digest, int where,
+                    Origin origin) {
   post_.subject = subject;
   post_.number = number;
+  if (audit) [[unlikely]]
+    note_step(where, origin);
   count_step(subject, digest, where);
+}
+
+void Planner::begin(std::string_view call, const Reach& reach, int where) {
+  begin(call, 0, digest_of(reach), where);
+  if (audit)
+    for (const Piece& piece : reach.pieces) audit->mention(*piece.node, piece.mode);
+}
+
+[[gnu::noinline]] void Planner::note_step(int where, Origin origin) {
+  audit->end_step(hash_);
+  audit->begin_step(post_.who() + describe(origin), where);
+}
+
+[[gnu::noinline]] void Planner::note_task(Batch& batch, std::span<const Use> uses,
+                                          const Reach& reach, int executor) {
+  for (const auto [node, mode] : uses) audit->mention(*node, mode);
+  for (Node* const node : reach.trusted)
+    if (executor != every_rank) audit->weigh(batch, *node);
 }
 
 void Planner::pass(Batch& batch, Node& node, int from, int to) {
@@ -194,7 +215,9 @@ Task Planner::submit(Batch& batch, const Submission& submission, const Reach& re
   Core& core = batch.core();
   const std::uint32_t number = core.submissions + 1;
   const std::string_view name = name_of(submission);
-  begin(name, number, digest_of(reach), executor);
+  begin(name, number, digest_of(reach), executor, submission.origin);
+  if (audit) [[unlikely]]
+    note_task(batch, submission.uses, reach, executor);
   for (const Piece& piece : reach.pieces) {
     if (piece.is_reduced && piece.sharing->owner == rank) give_identity(batch, *piece.node);
     if (needs_value(piece.mode)) fetch(batch, piece, executor);
@@ -213,7 +236,7 @@ Task Planner::submit(Batch& batch, const Submission& submission, const Reach& re
                                       : add_plain(batch, submission, number))
                     .bits();
     } catch (...) {
-      task.id = fail_instead(batch, name, number, submission.uses).id;
+      task.id = fail_instead(batch, name, number, submission.uses, submission.origin).id;
     }
   }
   core.submissions = number;
@@ -223,7 +246,7 @@ Task Planner::submit(Batch& batch, const Submission& submission, const Reach& re
 
 // An acquired copy has to outlast this step, so the cache is trimmed at the start.
 void Planner::use(Batch& batch, std::string_view call, const Reach& reach, int where) {
-  begin(call, 0, digest_of(reach), where);
+  begin(call, reach, where);
   trim(batch);
   for (const Piece& piece : reach.pieces) {
     if (where == every_rank)
@@ -235,7 +258,7 @@ void Planner::use(Batch& batch, std::string_view call, const Reach& reach, int w
 }
 
 void Planner::invalidate(const Reach& reach) {
-  begin("invalidate()", 0, digest_of(reach), every_rank);
+  begin("invalidate()", reach, every_rank);
   for (const Piece& piece : reach.pieces) {
     piece.sharing->holders.clear();
     if (piece.node->sharing != nullptr && piece.mode == Mode::write) piece.sharing->is_blank = true;
@@ -243,7 +266,7 @@ void Planner::invalidate(const Reach& reach) {
 }
 
 void Planner::impose(Batch& batch, const Reach& reach, int root) {
-  begin("scatter()", 0, digest_of(reach), root);
+  begin("scatter()", reach, root);
   for (const Piece& piece : reach.pieces) {
     if (root != rank || cache_.has(*piece.sharing, root)) continue;
     // The program's memory holds what the program put there. The runtime's holds nothing of use.
@@ -266,6 +289,7 @@ Task Planner::exchange(Batch& batch, Use use, int peer, std::optional<std::uint6
 
 void Planner::begin_wait(Batch& batch, std::uint64_t kind) {
   while (!reductions_.empty()) merge(batch, *reductions_.back(), false);
+  if (audit) audit->end_step(hash_);
   hash_ = mix(hash_, kind);
   trim(batch);
   is_waiting_ = true;

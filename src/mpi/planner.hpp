@@ -9,6 +9,7 @@
 
 #include <plait/mpi.hpp>
 
+#include "mpi/audit.hpp"
 #include "mpi/cache.hpp"
 #include "mpi/post.hpp"
 #include "mpi/reach.hpp"
@@ -78,6 +79,7 @@ class Planner {
 
   const int rank;
   const int ranks;
+  const std::unique_ptr<Audit> audit;  ///< Only under PLAIT_CHECK.
 
  private:
   static std::uint64_t fold(std::uint64_t digest, const Sharing& sharing, Mode mode) {
@@ -91,7 +93,11 @@ class Planner {
     bump(steps_);
     hash_ = mix(hash_, digest + (static_cast<std::uint64_t>(where) << 32) + steps());
   }
-  void begin(std::string_view subject, std::uint32_t number, std::uint64_t digest, int where);
+  void begin(std::string_view subject, std::uint32_t number, std::uint64_t digest, int where,
+             Origin origin = {});
+  void begin(std::string_view call, const Reach& reach, int where);
+  void note_step(int where, Origin origin);
+  void note_task(Batch& batch, std::span<const Use> uses, const Reach& reach, int executor);
   [[nodiscard]] Label label() const { return {hash_, steps()}; }
   void pass(Batch& batch, Node& node, int from, int to);
   /// Notes that a rank gets a copy, and returns from whom: itself, if it needs none.

@@ -20,6 +20,20 @@ void rethrow(void* cause, void* const* /*operands*/) {
 constexpr TaskType failing_type = task_type_of<std::exception_ptr>(rethrow);
 constexpr TaskType no_closure;
 
+/// The exception being handled. A refusal starts with the task, which its failure names already.
+std::exception_ptr without_subject(const std::string& task) {
+  try {
+    throw;
+  } catch (const Error& error) {
+    const std::string text = error.what();
+    return text.starts_with(task + ' ')
+               ? std::make_exception_ptr(Error("it" + text.substr(task.size())))
+               : std::current_exception();
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
 void release_pages(void* /*closure*/, void* const* operands) {
   static const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
   for (const Run run : runs_of(*static_cast<const Node*>(operands[0]), false)) {
@@ -68,10 +82,13 @@ void give_identity(Batch& batch, Node& node) {
 }
 
 Task fail_instead(Batch& batch, std::string_view name, std::uint32_t number,
-                  std::span<const Use> uses) {
-  std::exception_ptr cause = std::current_exception();
-  const Task failed = name_for(
-      batch, batch.add({.type = &failing_type, .closure = &cause, .name = name, .number = number}));
+                  std::span<const Use> uses, Origin origin) {
+  std::exception_ptr cause = without_subject(describe_task(name, number, origin));
+  const Task failed = name_for(batch, batch.add({.type = &failing_type,
+                                                 .closure = &cause,
+                                                 .name = name,
+                                                 .origin = origin,
+                                                 .number = number}));
   for (const auto [node, mode] : uses) {
     if (!changes_value(mode)) continue;
     make_usable(batch, *node, Level::write);

@@ -51,6 +51,7 @@ class Post {
   /// The task or call that the messages are for.
   std::string_view subject;
   std::uint32_t number = 0;  ///< 0 for a call.
+  [[nodiscard]] std::string who() const;
 
  private:
   struct Counts {
@@ -60,7 +61,6 @@ class Post {
     std::uint64_t received_by_hand = 0;
   };
 
-  [[nodiscard]] std::string who() const;
   Transfer transfer(int peer, bool sends, const Label& label);
   Task add_send(Batch& batch, Node& node, Transfer& transfer);
   Task add_receive(Batch& batch, Node& node, Transfer& transfer);
@@ -78,6 +78,6 @@ void give_identity(Batch& batch, Node& node);
 
 /// Adds a task that fails with the exception being handled, and poisons what the uses change.
 Task fail_instead(Batch& batch, std::string_view name, std::uint32_t number,
-                  std::span<const Use> uses);
+                  std::span<const Use> uses, Origin origin = {});
 
 }  // namespace plait::detail

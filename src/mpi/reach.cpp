@@ -99,6 +99,7 @@ void Reach::add_with_care(Use use) {
                   ", which has an owner in another cut, has no value; write that first");
   // The ranks may read different data without an owner, since only one copy counts.
   if (use.mode != Mode::read) hash += path_of(node);
+  if (needs_value(use.mode) && pieces.size() == before) trusted.push_back(&node);
 
   if (use.mode == Mode::reduce && pieces.size() == before) {
     // Its own reduction goes on.

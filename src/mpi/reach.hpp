@@ -23,6 +23,7 @@ struct Reach {
   std::vector<Piece> pieces;
   std::vector<Node*> changed;   ///< Written, and not wholly owned: every rank needs the result.
   std::vector<Node*> reduced;   ///< Reduced into, with no owner.
+  std::vector<Node*> trusted;   ///< Read, with no owner: each rank has a value of its own.
   std::vector<Node*> unmerged;  ///< Their reductions must end first.
   std::uint64_t hash = 0;       ///< Of what the pieces alone do not tell.
   bool crosses_cuts = false;
@@ -31,6 +32,7 @@ struct Reach {
     pieces.clear();
     changed.clear();
     reduced.clear();
+    trusted.clear();
     unmerged.clear();
     hash = 0;
     crosses_cuts = false;

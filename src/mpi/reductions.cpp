@@ -29,6 +29,7 @@ void Planner::contribute(Batch& batch, Node& node, int contributor) {
 
 void Planner::merge(Batch& batch, Sharing& sharing, bool is_step) {
   if (is_step) begin("a reduction", 0, sharing.id, sharing.owner);
+  if (is_step && audit) audit->mention(*sharing.node, std::nullopt);
   post_.subject = "a reduction";
   post_.number = 0;
   Node& node = *sharing.node;

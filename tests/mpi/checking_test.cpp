@@ -19,6 +19,66 @@ TEST(Checking, ReportsOneRanksMistakeOnAll) {
       throws_task_error([&] { bed.rt.wait(); }, {"checking_test.cpp:", "writes to 'from'"}));
 }
 
+/// What the ranks write to standard error while they run the program under PLAIT_CHECK.
+std::string remarks_on(const std::function<void(Ranks&)>& program, int check = 1) {
+  testing::internal::CaptureStderr();
+  {
+    Ranks bed({}, {.cpu_workers = 1, .check = check});
+    program(bed);
+  }
+  return testing::internal::GetCapturedStderr();
+}
+
+int own_rank() {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+void read_on_rank_1(Ranks& bed, const Data<int>& data) {
+  bed.rt.submit({.name = "reader", .at = bed.world.at(1)}, no_kernel, data.read());
+}
+
+TEST(Checking, ReportsDataWithoutAnOwnerThatDiffersBetweenTheRanks) {
+  for (const bool waits : {false, true}) {
+    const std::string remarks = remarks_on([&](Ranks& bed) {
+      const auto step = bed.rt.variable(1).named("step");
+      // So many that only some are weighed.
+      for (int i = 0; i < 1500; ++i) read_on_rank_1(bed, step);
+      if (bed.rank == 3) *bed.rt.acquire(step.write()) = 2;
+      for (int i = 0; i < 500; ++i) read_on_rank_1(bed, step);
+      if (waits) bed.rt.wait();
+      read_on_rank_1(bed, step);
+    });
+    EXPECT_EQ(std::ranges::count(remarks, '\n'), own_rank() == 0 ? 1 : 0) << remarks;
+    if (own_rank() != 0) continue;
+    EXPECT_TRUE(mentions(remarks, {"'reader' (", "checking_test.cpp:", "reads 'step'", "differs"}));
+  }
+}
+
+TEST(Checking, HasNothingToSayOfDataThatIsScatteredOrHasAValueOnOneRank) {
+  const auto program = [](Ranks& bed) {
+    const auto scattered = bed.rt.variable(bed.rank);
+    bed.world.scatter(scattered, 2);
+    read_on_rank_1(bed, scattered);
+    read_on_rank_1(bed, bed.rank == 1 ? bed.rt.variable(7) : bed.rt.variable<int>());
+    read_on_rank_1(bed, bed.world.own(bed.rt.variable(bed.rank), 3));
+    bed.rt.wait();
+  };
+  EXPECT_EQ(remarks_on(program), "");
+  EXPECT_EQ(remarks_on(program, own_rank() % 2), "") << "with only some ranks checking";
+}
+
+TEST(Checking, ReportsAJobWhoseRanksShareNothing) {
+  const std::string remarks = remarks_on([](Ranks& bed) {
+    const auto x = bed.rt.variable(1);
+    bed.rt.submit(no_kernel, x.update());
+    bed.world.gather(x, 0);
+  });
+  EXPECT_EQ(remarks.find("no task used data with an owner") != std::string::npos, own_rank() == 0)
+      << remarks;
+}
+
 TEST(Checking, TheWatchdogNamesTheRankThatIsAwaited) {
   Beacon has_reported;
   Ranks bed;

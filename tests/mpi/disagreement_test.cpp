@@ -108,6 +108,36 @@ TEST_P(Disagreement, IsAnErrorOnEveryRankByTheNextWait) {
 INSTANTIATE_TEST_SUITE_P(, Disagreement, testing::ValuesIn(ways),
                          testing::PrintToStringParamName());
 
+TEST(Disagreements, AreTracedToTheFirstCallThatDiffersUnderCheck) {
+  Ranks bed({}, {.cpu_workers = 1, .check = 1});
+  const auto x = bed.world.own(bed.rt.variable(0).named("x"), 0);
+  const auto y = bed.world.own(bed.rt.variable(0).named("y"), 0);
+  bed.rt.wait();
+  bed.rt.submit({.name = "before"}, no_kernel, x.update());
+  bed.rt.submit({.name = "culprit"}, no_kernel, (bed.rank == 1 ? y : x).update());
+  bed.rt.submit({.name = "after"}, no_kernel, x.update());
+  for (int wait = 0; wait < 2; ++wait)
+    EXPECT_TRUE(throws_error([&] { bed.rt.wait(); },
+                             {complaint, "has task 'culprit' (", "disagreement_test.cpp:",
+                              bed.rank == 1 ? "'y' (update, 4 bytes)" : "'x' (update, 4 bytes)"}));
+}
+
+TEST(Disagreements, AreTracedToACallOfOneRankAsTheOthersEnd) {
+  testing::internal::CaptureStderr();
+  int rank = 0;
+  {
+    Ranks bed({}, {.cpu_workers = 1, .check = 1});
+    rank = bed.rank;
+    const auto x = bed.world.own(bed.rt.variable(0).named("x"), 0);
+    if (rank == 1) {
+      EXPECT_TRUE(throws_task_error([&] { return *bed.rt.acquire(x.read()); }, {complaint}));
+    }
+  }
+  const std::string remarks = testing::internal::GetCapturedStderr();
+  EXPECT_TRUE(mentions(remarks, {rank == 1 ? "rank 1 has acquire() with 'x'" : "waits or ends"}));
+  EXPECT_EQ(std::ranges::count(remarks, '\n'), 1) << remarks;
+}
+
 TEST(Disagreements, NeverGiveATaskTheValueOfAnotherHandle) {
   Scene s(1);
   int ran_on = 0;

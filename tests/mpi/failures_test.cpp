@@ -137,7 +137,7 @@ TEST(Misuse, ThatOnlyOneRankCanSeeFailsTheTaskAndKeepsTheRanksInStep) {
   EXPECT_TRUE(wait_throws(bed, {"reduce_with()"}));
 
   bed.submit({.on = bed.device(5)}, {}, {{bed.filled(2, 0), update}});
-  EXPECT_TRUE(wait_throws(bed, {"cannot run"}));
+  EXPECT_TRUE(wait_throws(bed, {"failed: it cannot run"}));
 
   bed.world.gather(bed.world.own(bed.rt.variable(std::string("text")).named("text"), 1), 2);
   EXPECT_TRUE(wait_throws(bed, {"'text'", "trivially copyable"}));
