@@ -12,7 +12,9 @@ add_executable(heat-cluster cluster.cpp)
 target_link_libraries(heat-cluster PRIVATE plait::mpi)
 
 if(plait_HAS_CUDA)
-  set(CMAKE_CUDA_ARCHITECTURES 75)  # the driver compiles this for newer GPUs
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75)  # the driver compiles this for newer GPUs
+  endif()
   enable_language(CUDA)
   add_library(heat-kernels STATIC kernels.cu)
   target_link_libraries(heat-kernels PRIVATE plait::plait)
