@@ -59,7 +59,8 @@ void Audit::mention(const Node& node, std::optional<Mode> mode) {
 
 // Every rank gets a row, whether or not it has a checksum to give.
 void Audit::weigh(Batch& batch, Node& node) {
-  if (++reads_ > reads_always_weighed && stir(0, reads_) % reads_ >= 100) return;
+  ++reads_;
+  if (reads_ > reads_always_weighed && stir(0, reads_) % reads_ >= 100) return;
   replicas_.push_back({subject_, describe(node), node.layout->may_have_padding});
   if (node.layout->is_lively || node.layout->pack != nullptr || value_of(node) != Value::full)
     return;
