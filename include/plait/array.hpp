@@ -25,9 +25,9 @@ struct ArrayView {
   ArrayView() = default;
 
   /// An array without gaps.
-  template <std::size_t N>
-  PLAIT_HOST_DEVICE ArrayView(T* first, const std::size_t (&sizes)[N]) : data(first) {
-    static_assert(N == Rank, "plait: an array needs one extent for each dimension");
+  template <std::size_t Sizes>
+  PLAIT_HOST_DEVICE ArrayView(T* first, const std::size_t (&sizes)[Sizes]) : data(first) {
+    static_assert(Sizes == Rank, "plait: an array needs one extent for each dimension");
     for (std::size_t d = 0; d < Rank; ++d) {
       extents[d] = sizes[d];
       if (d > 0) outer_strides[d - 1] = stride(d - 1) * sizes[d - 1];
@@ -35,13 +35,13 @@ struct ArrayView {
   }
 
   /// `strides` are those of dimensions 1 and up, in elements.
-  template <std::size_t N, std::size_t M>
-  PLAIT_HOST_DEVICE ArrayView(T* first, const std::size_t (&sizes)[N],
-                              const std::size_t (&strides)[M])
+  template <std::size_t Sizes, std::size_t Strides>
+  PLAIT_HOST_DEVICE ArrayView(T* first, const std::size_t (&sizes)[Sizes],
+                              const std::size_t (&strides)[Strides])
       : ArrayView(first, sizes) {
-    static_assert(M + 1 == Rank,
+    static_assert(Strides + 1 == Rank,
                   "plait: an array needs one stride for each dimension but the first");
-    for (std::size_t d = 0; d < M; ++d) outer_strides[d] = strides[d];
+    for (std::size_t d = 0; d < Strides; ++d) outer_strides[d] = strides[d];
   }
 
   template <class U, class = std::enable_if_t<std::is_same_v<const U, T>>>
@@ -85,8 +85,8 @@ struct ArrayView {
 
 template <class T, std::size_t Rank>
 ArrayView(T*, const std::size_t (&)[Rank]) -> ArrayView<T, Rank>;
-template <class T, std::size_t Rank, std::size_t M>
-ArrayView(T*, const std::size_t (&)[Rank], const std::size_t (&)[M]) -> ArrayView<T, Rank>;
+template <class T, std::size_t Rank, std::size_t Strides>
+ArrayView(T*, const std::size_t (&)[Rank], const std::size_t (&)[Strides]) -> ArrayView<T, Rank>;
 
 template <class T>
 using BlockView = ArrayView<T, 3>;

@@ -133,6 +133,14 @@ class Data {
     return cut(parts, true);
   }
 
+  template <class Never = T>
+  std::vector<Data> split(std::size_t /*count*/) const requires(!is_vector) {
+    static_assert(
+        !std::is_same_v<Never, T>,
+        "plait: split() needs a vector, as from rt.data(std::span(values)); a matrix has tile()");
+    return {};
+  }
+
   /// Cuts a matrix into tiles of the given size; those at the far edges may be smaller.
   [[nodiscard]] Tiles<Element> tile(std::size_t tile_rows,
                                     std::size_t tile_cols) const requires is_matrix {

@@ -120,6 +120,12 @@ class Communicator {
     for (const auto& part : parts) own(part, how(index++, count, size_));
   }
 
+  template <class T>
+  void distribute(const Data<T>& /*whole*/, const Distribution& /*how*/) {
+    static_assert(detail::never<T>,
+                  "plait: distribute() takes parts, such as x.split(8); own() takes one handle");
+  }
+
   /// Block-cyclic in two dimensions: tile (i, j) goes to the grid's (i % rows, j % cols).
   template <class T>
   void distribute(const Tiles<T>& tiles, Grid grid = {}) {

@@ -113,30 +113,30 @@ class Runtime {
   /// Each further argument is an access, a std::vector of accesses, or a value to copy; the first
   /// may be a Range.
   /// It blocks only while about `max_pending` tasks are unfinished, and never runs a kernel.
-  template <class K, class... Args>
-  requires(!std::is_same_v<std::decay_t<K>, TaskOptions> && !detail::are_few_values<Args...>) Task
-      submit(K&& kernel, Args&&... args) {
-    return pack({}, nullptr, std::forward<K>(kernel), std::forward<Args>(args)...);
+  template <class F, class... Args>
+  requires(!std::is_same_v<std::decay_t<F>, TaskOptions> && !detail::are_few_values<Args...>) Task
+      submit(F&& kernel, Args&&... args) {
+    return pack({}, nullptr, std::forward<F>(kernel), std::forward<Args>(args)...);
   }
-  template <class K, class... Args>
+  template <class F, class... Args>
   requires(!detail::are_few_values<Args...>) Task
-      submit(const TaskOptions& options, K&& kernel, Args&&... args) {
-    return pack({}, &options, std::forward<K>(kernel), std::forward<Args>(args)...);
+      submit(const TaskOptions& options, F&& kernel, Args&&... args) {
+    return pack({}, &options, std::forward<F>(kernel), std::forward<Args>(args)...);
   }
 
   /// The same for a task without accesses, so that messages can name its line too.
-  template <class K, class A = None, class B = None, class C = None, class D = None>
-  requires(!std::is_same_v<std::decay_t<K>, TaskOptions> && detail::are_few_values<A, B, C, D>) Task
-      submit(K&& kernel, A&& a = {}, B&& b = {}, C&& c = {}, D&& d = {},
+  template <class F, class A = None, class B = None, class C = None, class D = None>
+  requires(!std::is_same_v<std::decay_t<F>, TaskOptions> && detail::are_few_values<A, B, C, D>) Task
+      submit(F&& kernel, A&& a = {}, B&& b = {}, C&& c = {}, D&& d = {},
              Origin origin = Origin::here()) {
-    return pack_given(origin, nullptr, std::forward<K>(kernel), std::forward<A>(a),
+    return pack_given(origin, nullptr, std::forward<F>(kernel), std::forward<A>(a),
                       std::forward<B>(b), std::forward<C>(c), std::forward<D>(d));
   }
-  template <class K, class A = None, class B = None, class C = None, class D = None>
+  template <class F, class A = None, class B = None, class C = None, class D = None>
   requires(detail::are_few_values<A, B, C, D>) Task
-      submit(const TaskOptions& options, K&& kernel, A&& a = {}, B&& b = {}, C&& c = {}, D&& d = {},
+      submit(const TaskOptions& options, F&& kernel, A&& a = {}, B&& b = {}, C&& c = {}, D&& d = {},
              Origin origin = Origin::here()) {
-    return pack_given(origin, &options, std::forward<K>(kernel), std::forward<A>(a),
+    return pack_given(origin, &options, std::forward<F>(kernel), std::forward<A>(a),
                       std::forward<B>(b), std::forward<C>(c), std::forward<D>(d));
   }
 
@@ -209,27 +209,27 @@ class Runtime {
     return Data<T>(create_like(detail::erased_layout<View>, &shape, has_value));
   }
 
-  template <class K, class A, class B, class C, class D>
-  Task pack_given(Origin origin, const TaskOptions* options, K&& kernel, [[maybe_unused]] A&& a,
+  template <class F, class A, class B, class C, class D>
+  Task pack_given(Origin origin, const TaskOptions* options, F&& kernel, [[maybe_unused]] A&& a,
                   [[maybe_unused]] B&& b, [[maybe_unused]] C&& c, [[maybe_unused]] D&& d) {
     if constexpr (std::is_same_v<A, None>)
-      return pack(origin, options, std::forward<K>(kernel));
+      return pack(origin, options, std::forward<F>(kernel));
     else if constexpr (std::is_same_v<B, None>)
-      return pack(origin, options, std::forward<K>(kernel), std::forward<A>(a));
+      return pack(origin, options, std::forward<F>(kernel), std::forward<A>(a));
     else if constexpr (std::is_same_v<C, None>)
-      return pack(origin, options, std::forward<K>(kernel), std::forward<A>(a), std::forward<B>(b));
+      return pack(origin, options, std::forward<F>(kernel), std::forward<A>(a), std::forward<B>(b));
     else if constexpr (std::is_same_v<D, None>)
-      return pack(origin, options, std::forward<K>(kernel), std::forward<A>(a), std::forward<B>(b),
+      return pack(origin, options, std::forward<F>(kernel), std::forward<A>(a), std::forward<B>(b),
                   std::forward<C>(c));
     else
-      return pack(origin, options, std::forward<K>(kernel), std::forward<A>(a), std::forward<B>(b),
+      return pack(origin, options, std::forward<F>(kernel), std::forward<A>(a), std::forward<B>(b),
                   std::forward<C>(c), std::forward<D>(d));
   }
 
-  template <class K, class... Args>
-  Task pack(Origin origin, const TaskOptions* options, K&& kernel, Args&&... args) {
+  template <class F, class... Args>
+  Task pack(Origin origin, const TaskOptions* options, F&& kernel, Args&&... args) {
     using detail::Binding;
-    using Closure = detail::Closure<decltype(detail::impls_of(std::forward<K>(kernel))),
+    using Closure = detail::Closure<decltype(detail::impls_of(std::forward<F>(kernel))),
                                     Binding<std::decay_t<Args>>...>;
     auto uses = room_for_uses(args...);
     [[maybe_unused]] detail::Use* end = uses.data();
@@ -237,8 +237,8 @@ class Runtime {
     (detail::take_origin(origin, args), ...);
 
     std::string_view name;
-    if constexpr (detail::is_kernel<std::decay_t<K>>) name = kernel.name;
-    Closure closure{detail::impls_of(std::forward<K>(kernel)),
+    if constexpr (detail::is_kernel<std::decay_t<F>>) name = kernel.name;
+    Closure closure{detail::impls_of(std::forward<F>(kernel)),
                     {Binding<std::decay_t<Args>>(std::forward<Args>(args))...}};
     return enter(
         {&detail::task_type<Closure>, &closure, {uses.data(), end}, name, options, origin});

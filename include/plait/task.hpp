@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -21,6 +22,12 @@ struct Task {
 /// The rank of a cluster that runs a task, as `mpi::Communicator::at` names it.
 /// By default that follows from the owners of the task's data.
 struct Rank {
+  Rank() = default;
+  template <std::integral Number>
+  Rank(Number /*rank*/) {
+    static_assert(!std::integral<Number>, "plait: name a rank as in {.at = world.at(0)}");
+  }
+
   std::uint32_t code = 0;
 };
 

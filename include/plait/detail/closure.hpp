@@ -20,15 +20,15 @@ template <class... Impls>
 inline constexpr bool is_kernel<Kernel<Impls...>> = true;
 
 /// The implementations that the first argument of submit() stands for, as a tuple.
-template <class K>
-auto impls_of(K&& kernel) {
-  using Plain = std::decay_t<K>;
+template <class F>
+auto impls_of(F&& kernel) {
+  using Plain = std::decay_t<F>;
   if constexpr (is_kernel<Plain>)
-    return std::forward<K>(kernel).impls;
+    return std::forward<F>(kernel).impls;
   else if constexpr (std::is_same_v<Plain, NoKernel>)
     return std::tuple<>();
   else
-    return std::tuple<Plain>(std::forward<K>(kernel));
+    return std::tuple<Plain>(std::forward<F>(kernel));
 }
 
 template <class Impls, class... Bindings>
@@ -41,7 +41,8 @@ struct Closure<std::tuple<Impls...>, Bindings...> {
   static constexpr std::size_t cpu_count = (ImplTraits<Impls, Bindings...>::on_cpu + ... + 0);
   static constexpr std::size_t device_count = (ImplTraits<Impls, Bindings...>::on_device + ... + 0);
   static constexpr std::size_t rank = leading_rank<Bindings...>;
-  static_assert(cpu_count <= 1, "plait: a kernel has at most one CPU implementation");
+  static_assert(cpu_count <= 1 || !(ImplTraits<Impls, Bindings...>::fits && ...),
+                "plait: a kernel has at most one CPU implementation");
   static_assert(sizeof...(Impls) == 0 || cpu_count + device_count > 0,
                 "plait: this build has none of the kernel's implementations");
   static_assert((Bindings::rank + ... + 0) == rank, "plait: a range is the task's first argument");

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <plait/detail/binding.hpp>
+#include <plait/detail/misfit.hpp>
 #include <plait/kernel.hpp>
 
 namespace plait::detail {
@@ -58,13 +59,24 @@ struct ImplTraits {
   static constexpr bool fits =
       std::disjunction_v<std::bool_constant<takes_indices>,
                          std::is_invocable<Callee, ArgumentOf<Bindings, false>...>>;
+  // A kernel over a range has two forms, so its signature does not show what is wrong.
+  using Why = typename Misfit<fits || leading_rank<Bindings...> != 0, false, F,
+                              ArgumentOf<Bindings, false>...>::type;
+  static_assert(!Why::is_unmarked,
+                "plait: mark a device kernel as one, such as with PLAIT_CUDA_IMPL(function)");
+  static_assert(counts_agree<Why::given, Why::taken>,
+                "plait: the kernel's parameters do not fit its accesses: it has more or fewer than "
+                "the task has arguments");
+  static_assert(parameter_fits<Why::number, typename Why::Given, typename Why::Taken>,
+                "plait: the kernel's parameters do not fit its accesses: one has another type (a "
+                "vector is a std::span, and read() gives a const view)");
   static_assert(
-      fits, "plait: the kernel's parameters do not fit its accesses (read() gives a const view)");
+      fits || !std::is_same_v<Why, NoReason>,
+      "plait: the kernel's parameters do not fit its accesses (read() gives a const view)");
 
   static constexpr bool loses_a_result() {
-    if constexpr (fits && requires(F f) { std::function(std::move(f)); })
-      return copies_an_output<Bindings...>(
-          static_cast<decltype(std::function(std::declval<F>()))*>(nullptr));
+    if constexpr (fits && HasSignature<F>)
+      return copies_an_output<Bindings...>(static_cast<SignatureOf<F>*>(nullptr));
     return false;
   }
   static_assert(!loses_a_result(),
@@ -84,7 +96,11 @@ struct ImplTraits<DeviceImpl<C, F>, Bindings...> {
   static constexpr bool on_cpu = false;
   static constexpr bool on_device = true;
   static constexpr bool fits = std::is_invocable_v<F&, C&, ArgumentOf<Bindings, true>...>;
-  static_assert(fits,
+  using Why = typename Misfit<fits, true, F, C&, ArgumentOf<Bindings, true>...>::type;
+  static_assert(parameter_fits<Why::number, typename Why::Given, typename Why::Taken>,
+                "plait: a device kernel takes its context, then one parameter for each argument; "
+                "one has another type (a variable is a pointer, and read() gives a const view)");
+  static_assert(fits || Why::number != 0,
                 "plait: a device kernel takes its context, then one parameter for each argument "
                 "(a variable is a pointer, and read() gives a const view)");
   static_assert((Bindings::fits_device && ...),
