@@ -48,6 +48,7 @@ add_library(plait STATIC
   sched/segment.cpp
   sched/shuffle.cpp
   sched/sleep.cpp
+  sched/spread.cpp
   sched/step_graph.cpp
   sched/submitter_cpu.cpp
   sched/team.cpp

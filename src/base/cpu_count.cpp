@@ -53,6 +53,15 @@ CpuMask allowed_cpus() {
   return mask;
 }
 
+void leave_cpus(const CpuMask& unwanted) {
+  const CpuMask allowed = allowed_cpus();
+  CpuMask others{};
+  CPU_AND_S(sizeof others, others.data(), allowed.data(), unwanted.data());
+  CPU_XOR_S(sizeof others, others.data(), allowed.data(), others.data());
+  if (sched_setaffinity(0, sizeof others, others.data()) == 0)
+    sched_setaffinity(0, sizeof allowed, allowed.data());
+}
+
 unsigned usable_cpus() {
   const CpuMask mask = allowed_cpus();
   const auto allowed = static_cast<unsigned>(std::max(1, CPU_COUNT_S(sizeof mask, mask.data())));

@@ -19,6 +19,13 @@ unsigned usable_cpus();
 using CpuMask = std::array<cpu_set_t, 8>;  // Linux supports at most 8,192 CPUs.
 CpuMask allowed_cpus();
 
+inline void add_cpu(CpuMask& mask, int cpu) {
+  CPU_SET_S(static_cast<std::size_t>(cpu), sizeof mask, mask.data());
+}
+
+/// Moves the calling thread to an allowed CPU that is not among these, if there is one.
+void leave_cpus(const CpuMask& unwanted);
+
 /// The CPUs for one of the processes of a machine, which have these masks and share the quota.
 unsigned share_of_cpus(std::span<const CpuMask> masks, std::size_t own,
                        std::optional<unsigned> quota);

@@ -37,9 +37,7 @@ void Waits::block(const Blocked& self, const std::function<bool()>& done) {
   // Watching the condition itself saves the signal's way from core to core. But that of a wait for
   // all tasks is in the workers' counts, which is a bother to them if many tasks are left.
   const bool watches = self.target != nullptr || core_.executor.progress.unfinished() <= few_tasks;
-  if (own_cpu.may_spin() &&
-      (watches ? spin_until(done, spin_time) : signal.spin(epoch, spin_time) && done()))
-    return;
+  if (watches ? spin_until(done, spin_time) : signal.spin(epoch, spin_time) && done()) return;
 
   BlockedCall blocked(core_, self.call, done);
   std::unique_lock lock(mutex_);

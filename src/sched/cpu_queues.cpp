@@ -4,6 +4,8 @@
 #include <thread>
 #include <utility>
 
+#include "sched/spread.hpp"
+
 namespace plait::detail {
 namespace {
 
@@ -142,6 +144,7 @@ TaskNode* CpuQueues::find(Worker& self) {
   // Summing the counts would disturb busy workers, so the last to run out of work does it.
   if (sleep.begin_search() >= workers_.size()) progress_.report();
   while (!sleep.is_stopping()) {
+    spread(self, workers_);
     if (TaskNode* task = poll(self)) {
       prefetch_for_write(task);
       sleep.end_search();
@@ -152,6 +155,7 @@ TaskNode* CpuQueues::find(Worker& self) {
       submitter.stand_aside();
       sleep.begin_search();
     } else {
+      give_up_cpu(self);
       sleep.sleep(self);
     }
   }

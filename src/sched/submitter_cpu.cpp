@@ -10,7 +10,6 @@ namespace {
 // A submitter that takes longer for a chunk is mostly doing something else.
 constexpr Duration busy_pace = std::chrono::microseconds(100);
 constexpr Duration nap = std::chrono::microseconds(250);
-constexpr Duration longest_spinning = std::chrono::milliseconds(4);
 
 }  // namespace
 
@@ -41,23 +40,13 @@ void SubmitterCpu::vacate() {
   vacated_.notify();
 }
 
-bool SubmitterCpu::may_spin() {
-  const auto now = Clock::now();
-  const bool is_series = now - last_wait_.load(std::memory_order_relaxed) < busy_pace;
-  const bool is_due = now - waits_since_.load(std::memory_order_relaxed) > longest_spinning;
-  last_wait_.store(now, std::memory_order_relaxed);
-  if (!is_series || is_due) waits_since_.store(now, std::memory_order_relaxed);
-  return !(is_series && is_due);
-}
-
 void SubmitterCpu::move_if_crowded(std::size_t aside) const {
   const CpuMask allowed = allowed_cpus();
   const auto cpus = static_cast<std::size_t>(CPU_COUNT_S(sizeof allowed, allowed.data()));
   if (cpus < 2 || aside <= workers_ / cpus) return;
-  CpuMask others = allowed;
-  CPU_CLR_S(static_cast<std::size_t>(sched_getcpu()), sizeof others, others.data());
-  if (sched_setaffinity(0, sizeof others, others.data()) == 0)
-    sched_setaffinity(0, sizeof allowed, allowed.data());
+  CpuMask own{};
+  add_cpu(own, sched_getcpu());
+  leave_cpus(own);
 }
 
 void SubmitterCpu::stand_aside() {

@@ -42,10 +42,6 @@ class SubmitterCpu {
     if (!waited_here()) waiter_.store(sched_getcpu(), std::memory_order_relaxed);
   }
 
-  /// For a thread that is about to wait. Now and then in a series of short waits it sleeps at once:
-  /// only that makes the kernel part two of the threads that it has put on one CPU.
-  bool may_spin();
-
  private:
   static constexpr int none = -2;
 
@@ -55,8 +51,6 @@ class SubmitterCpu {
   alignas(apart) std::atomic<int> cpu_{none};
   std::atomic<int> waiter_{none};
   alignas(apart) std::atomic<Clock::time_point> last_chunk_{};
-  std::atomic<Clock::time_point> last_wait_{};
-  std::atomic<Clock::time_point> waits_since_{};
   std::atomic<std::size_t> aside_{0};
   std::size_t workers_;
   Signal vacated_;

@@ -3,10 +3,12 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <vector>
 
 #include <plait/plait.hpp>
 
 #include "base/cpu_count.hpp"
+#include "sched/spread.hpp"
 #include "support/checks.hpp"
 #include "support/process.hpp"
 #include "support/sim_backend.hpp"
@@ -54,6 +56,17 @@ TEST(Settings, TheWorkersFollowTheAffinityMask) {
       EXPECT_TRUE(CPU_EQUAL(&mine, &one));
     }));
   });
+}
+
+TEST(Settings, AWorkerThatMovesOffATakenCpuKeepsItsMask) {
+  const detail::CpuMask before = detail::allowed_cpus();
+  std::vector<detail::Worker> workers(2);
+  workers[0].cpu = sched_getcpu();
+  detail::spread(workers[1], workers);
+  EXPECT_NE(workers[1].cpu, detail::Worker::no_cpu);
+  detail::leave_cpus(before);
+  const detail::CpuMask after = detail::allowed_cpus();
+  EXPECT_TRUE(CPU_EQUAL_S(sizeof after, before.data(), after.data()));
 }
 
 TEST(Settings, ThereIsOneWorkerPerUsableCpuByDefault) {
