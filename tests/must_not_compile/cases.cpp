@@ -32,6 +32,13 @@ void misuse(plait::Runtime& rt, const plait::Data<int>& x, const plait::Vector<f
   rt.submit(plait::NoImpl());
 #elif defined(ADeviceKernelWithoutItsContext)
   rt.submit(plait::cuda::impl([](int*) {}), x.update());
+#elif defined(AnUnmarkedDeviceKernel)
+  rt.submit([](plait::cuda::Context&, int*) {}, x.update());
+#elif defined(ANumberAsARank)
+  rt.submit(
+      {.at = 0}, [](int&) {}, x.update());
+#elif defined(SplittingAVariable)
+  x.split(2);
 #elif defined(AStringOnADevice)
   rt.submit(plait::cuda::impl([](plait::cuda::Context&, std::string*) {}),
             rt.variable<std::string>().write());
