@@ -8,6 +8,9 @@
 #include "sched/sleep.cpp"
 #include "sched/submitter_cpu.cpp"
 
+// The model's threads have no CPUs of their own.
+void plait::detail::spread(Worker& /*self*/, std::span<const Worker> /*workers*/) {}
+
 namespace plait::model {
 namespace {
 
