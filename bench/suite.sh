@@ -5,7 +5,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 # shellcheck disable=SC2034 # For scripts/bench.
 benchmarks=(graphs scaling loops operations memory compile-time cuda opencl starpu-cuda cholesky
-  cholesky-capped placement parts cluster wc wc-gpu intersect intersect-arrays snake snake-command)
+  cholesky-capped placement parts cluster wc wc-gpu intersect intersect-core intersect-tasks snake
+  snake-command)
 
 cores=$(nproc)
 
@@ -63,6 +64,7 @@ bench_cluster() { "$root/bench/cluster.sh"; }
 bench_wc() { "$root/bench/wc.sh" 512 5; }
 bench_wc-gpu() { run_on_gpu bench-wc-resident; }
 bench_intersect() { "$root/bench/intersect.sh" 5000000 3; }
-bench_intersect-arrays() { run bench-intersect; }
+bench_intersect-core() { run bench-intersect --tables overlaps,ratios,runs,short; }
+bench_intersect-tasks() { run bench-intersect --tables cores,gpu; }
 bench_snake() { run bench-snake --draws 4 --runs 3; }
 bench_snake-command() { "$root/bench/snake-command.sh" 4000; }
