@@ -49,7 +49,7 @@ State solve(plait::Runtime& rt, Rows matrix, In b, Out solution, const Settings&
   const auto r = rt.data(std::span(residual)).split(blocks);
   const auto q = rt.vector<double>(b.size()).split(blocks);
   const auto whole_p = rt.data(std::span(direction));
-  // A change between a whole and its parts goes through the host, which one block can spare itself.
+  // On a GPU, a change between a whole and its parts is a copy, which one block can spare itself.
   const auto p = blocks == 1 ? std::vector{whole_p} : whole_p.split(blocks);
   const auto pq = rt.variable(0.0).reduce_with(0.0, std::plus{});
   const auto rr = rt.variable(0.0).reduce_with(0.0, std::plus{});

@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/regions.hpp"
+
 namespace plait::cuda {
 namespace {
+
+using detail::start_of;
 
 constexpr std::size_t buffer_bytes = std::size_t{4} << 20;
 // CUDA puts an upload this small into the stream itself, and returns at once.
@@ -12,10 +16,6 @@ constexpr std::size_t inline_bytes = std::size_t{32} << 10;
 constexpr std::size_t largest_parcel = std::size_t{256} << 10;
 // It keeps parcels aligned, and their list short.
 constexpr std::size_t parcel_unit = std::size_t{8} << 10;
-
-std::byte* start_of(const Region& region) {
-  return static_cast<std::byte*>(const_cast<void*>(region.data));
-}
 
 bool is_locked(const std::byte* address) {
   cudaPointerAttributes attributes{};
@@ -35,11 +35,7 @@ std::byte* provide(Owned<void*, cudaFreeHost>& buffer) {
 }  // namespace
 
 void Copier::copy(const Region& host, std::byte* packed) {
-  Region region = host;
-  if (region.count == 1 || region.pitch == region.bytes) {
-    region.pitch = region.bytes *= region.count;
-    region.count = 1;
-  }
+  const Region region = detail::flattened(host);
   std::byte* const device = packed + region.offset;
   const std::byte* const last =
       start_of(region) + (region.count - 1) * region.pitch + region.bytes - 1;

@@ -1,28 +1,17 @@
 #include "data/overlay.hpp"
 
 #include <algorithm>
-#include <cstdint>
+
+#include "base/regions.hpp"
 
 namespace plait::detail {
 namespace {
 
-std::uintptr_t start_of(const Region& region) {
-  return reinterpret_cast<std::uintptr_t>(region.data);
-}
-
-Region flattened(Region region) {
-  if (region.count == 1 || region.pitch == region.bytes) {
-    region.pitch = region.bytes *= region.count;
-    region.count = 1;
-  }
-  return region;
-}
-
 /// `outer` is flattened.
 std::optional<Overlay> locate(const Node& part, const Region& inner, const Region& outer) {
-  if (start_of(inner) < start_of(outer) || outer.pitch < outer.bytes) return std::nullopt;
-  const std::size_t run = (start_of(inner) - start_of(outer)) / outer.pitch;
-  const std::size_t within = (start_of(inner) - start_of(outer)) % outer.pitch;
+  if (address_of(inner) < address_of(outer) || outer.pitch < outer.bytes) return std::nullopt;
+  const std::size_t run = (address_of(inner) - address_of(outer)) / outer.pitch;
+  const std::size_t within = (address_of(inner) - address_of(outer)) % outer.pitch;
   if (run >= outer.count) return std::nullopt;
   Overlay found{&part,       inner.offset, outer.offset + run * outer.bytes + within,
                 inner.pitch, inner.bytes,  inner.count};

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <span>
 
+#include "base/regions.hpp"
 #include "data/node.hpp"
 
 namespace plait::detail {
@@ -12,11 +13,9 @@ namespace plait::detail {
 template <class Visit>
 void for_each_run(const Node& node, Visit visit) {
   node.for_each_region([&](const Region& region) {
-    auto* const first = static_cast<std::byte*>(const_cast<void*>(region.data));
-    if (region.count == 1 || region.pitch == region.bytes)
-      return visit(std::span(first, region.bytes * region.count), region.is_pattern);
-    for (std::size_t i = 0; i < region.count; ++i)
-      visit(std::span(first + i * region.pitch, region.bytes), region.is_pattern);
+    const Region flat = flattened(region);
+    for (std::size_t i = 0; i < flat.count; ++i)
+      visit(std::span(start_of(flat) + i * flat.pitch, flat.bytes), flat.is_pattern);
   });
 }
 

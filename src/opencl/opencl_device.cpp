@@ -2,6 +2,7 @@
 #include <deque>
 #include <vector>
 
+#include "base/regions.hpp"
 #include "device/device.hpp"
 #include "opencl/buffers.hpp"
 #include "opencl/hardware.hpp"
@@ -19,7 +20,7 @@ struct Transfer {
         origin{packed.offset + region.offset, 0, 0},
         size{region.bytes, region.count, 1},
         bytes(region.bytes * region.count),
-        is_flat(region.count == 1 || region.pitch == region.bytes) {}
+        is_flat(detail::flattened(region).count == 1) {}
 
   cl::Buffer buffer;
   std::array<std::size_t, 3> origin;

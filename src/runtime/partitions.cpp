@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "data/runs.hpp"
 #include "data/switches.hpp"
 
 namespace plait::detail {
@@ -13,10 +14,9 @@ namespace {
 using Runs = std::vector<std::pair<std::uintptr_t, std::uintptr_t>>;
 
 void add_runs(const Node& node, Runs& runs) {
-  node.for_each_region([&](const Region& region) {
-    auto start = reinterpret_cast<std::uintptr_t>(region.data);
-    for (std::size_t run = 0; run < region.count; ++run, start += region.pitch)
-      runs.emplace_back(start, start + region.bytes);
+  for_each_run(node, [&](std::span<const std::byte> run, bool /*is_pattern*/) {
+    const auto start = reinterpret_cast<std::uintptr_t>(run.data());
+    runs.emplace_back(start, start + run.size());
   });
 }
 
@@ -125,14 +125,9 @@ void check_cut(const Partition& partition) {
 }
 
 bool leaves_gaps(const Partition& partition) {
-  const auto size = [](const Node& node) {
-    std::size_t bytes = 0;
-    node.for_each_region([&](const Region& region) { bytes += region.bytes * region.count; });
-    return bytes;
-  };
   std::size_t covered = 0;
-  for (const auto& part : partition.parts) covered += size(*part);
-  return covered < size(*partition.parent);
+  for (const auto& part : partition.parts) covered += bytes_in_runs(*part);
+  return covered < bytes_in_runs(*partition.parent);
 }
 
 Value value_of(const Node& node) {

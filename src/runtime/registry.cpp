@@ -4,14 +4,9 @@
 
 #include <plait/error.hpp>
 
+#include "base/regions.hpp"
+
 namespace plait::detail {
-namespace {
-
-std::uintptr_t start_of(const Region& region) {
-  return reinterpret_cast<std::uintptr_t>(region.data);
-}
-
-}  // namespace
 
 Registry::Ranges::iterator Registry::seek(std::uintptr_t address) {
   if (finger_ == ranges_.end() || finger_->first >= address) {
@@ -29,9 +24,8 @@ void Registry::add(const Node& node) {
       if (region.count > 1 && region.pitch < region.bytes)
         throw Error("cannot register a matrix whose ld is less than its rows");
       if (region.is_pattern) return;
-      const bool dense = region.pitch == region.bytes;
-      const std::uintptr_t start = start_of(region);
-      const std::uintptr_t end = start + region.bytes * (dense ? region.count : 1);
+      const std::uintptr_t start = address_of(region);
+      const std::uintptr_t end = start + flattened(region).bytes;
 
       const auto after = finger_ = seek(end);
       bool overlaps = false;
@@ -52,8 +46,8 @@ void Registry::add(const Node& node) {
 
 void Registry::remove(const Node& node) {
   node.for_each_region([&](const Region& region) {
-    const auto found = seek(start_of(region));
-    if (found != ranges_.end() && found->first == start_of(region) && found->second.node == &node)
+    const auto found = seek(address_of(region));
+    if (found != ranges_.end() && found->first == address_of(region) && found->second.node == &node)
       finger_ = ranges_.erase(found);
   });
 }
