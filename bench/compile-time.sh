@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Times the compilation of the README example.
+# Usage: bench/compile-time.sh [BUILD_DIR]
 set -euo pipefail
+if (($# > 0)); then export PLAIT_BUILD_DIR=$1; fi
 # shellcheck source=bench/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 

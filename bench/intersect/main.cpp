@@ -100,7 +100,7 @@ int main(int argc, char** argv) {
   std::size_t size = 1 << 24;
   std::size_t long_size = 1 << 27;
   std::size_t runs = 3;
-  std::vector<std::string> tables{"overlaps", "ratios", "runs", "short", "cores", "gpu"};
+  std::vector<std::string> tables{"overlaps", "ratios", "runs", "short", "shapes", "cores", "gpu"};
   const auto versions = plait::intersect::simd_versions();
   std::vector<std::string> names;
   names.reserve(versions.size());
@@ -111,19 +111,18 @@ int main(int argc, char** argv) {
   program.number("-n", size, "Elements of the longer list on one core", 100, 1 << 27);
   program.number("--long", long_size, "Elements of each list on all cores or a GPU", 1, 1 << 28);
   program.number("--runs", runs, "Runs on one core, of which the median counts");
-  program.some_of("--tables", tables, "What to measure");
+  program.some_of("--tables", tables, "What to measure; shapes is runs and short");
   program.one_of("--simd", simd, names, "The instruction set");
   return program.run(argc, argv, [&] {
     bench::chosen_simd = versions[std::ranges::find(names, simd) - names.begin()].code;
-    for (const auto& table : tables) {
-      if (table == "overlaps") bench::compare_overlaps(size, runs);
-      if (table == "ratios") bench::compare_ratios(size, runs);
-      if (table == "runs") bench::compare_runs(size, runs);
-      if (table == "short") bench::compare_short_lists(runs);
-      if (table == "cores") bench::time_on_all_cores(long_size);
+    const auto wants = [&](const char* table) { return std::ranges::count(tables, table) != 0; };
+    if (wants("overlaps")) bench::compare_overlaps(size, runs);
+    if (wants("ratios")) bench::compare_ratios(size, runs);
+    if (wants("runs") || wants("shapes")) bench::compare_runs(size, runs);
+    if (wants("short") || wants("shapes")) bench::compare_short_lists(runs);
+    if (wants("cores")) bench::time_on_all_cores(long_size);
 #if PLAIT_HAS_CUDA
-      if (table == "gpu") bench::compare_on_gpu(long_size);
+    if (wants("gpu")) bench::compare_on_gpu(long_size);
 #endif
-    }
   });
 }
