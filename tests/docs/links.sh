@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$1"
 shopt -s globstar
-pages=(README.md docs/**/*.md)
+pages=(README.md CHANGELOG.md docs/**/*.md)
 
 # Prints each line outside code blocks, behind its page and number.
 prose() {
