@@ -4,6 +4,8 @@
 #include <memory>
 #include <thread>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 #include "intersect/kernels/device.hpp"
 #include "intersect/kernels/path.hpp"
@@ -72,31 +74,74 @@ class Ledger {
 constexpr std::size_t least_part = 1 << 16;
 constexpr std::size_t most_part = 1 << 18;
 
-/// One worker's share. Results whose place is not known yet wait in its cache, so that the lists
-/// and the results cross the memory bus only once.
+/// Results of one worker whose place is not known yet. They wait in its cache, so that the lists
+/// and the results cross the memory bus only once, and a slow worker holds up no other.
+template <class Out>
+class Backlog {
+ public:
+  /// A part has at most `length` results.
+  Backlog(std::span<Out> out, std::size_t length, std::size_t parts)
+      : out_(out), length_(length), results_(std::make_unique_for_overwrite<Out[]>(2 * length)) {
+    parts_.reserve(parts);
+  }
+
+  [[nodiscard]] bool is_empty() const { return parts_.empty(); }
+  [[nodiscard]] bool has_room() const { return used_ <= length_; }
+  [[nodiscard]] Out* room() const { return &results_[used_]; }
+  void add(std::size_t part, std::size_t count) {
+    parts_.push_back({part, {room(), count}});
+    used_ += count;
+  }
+
+  /// Copies out what has a place, or with `waits` everything.
+  void deliver(Ledger& ledger, bool waits) {
+    for (; delivered_ < parts_.size(); ++delivered_) {
+      const auto [part, results] = parts_[delivered_];
+      if (!waits && !ledger.has_summed(part)) return;
+      std::ranges::copy(results, out_.data() + ledger.count_before(part));
+    }
+    parts_.clear();
+    delivered_ = used_ = 0;
+  }
+
+ private:
+  std::span<Out> out_;
+  std::size_t length_;
+  std::unique_ptr<Out[]> results_;
+  std::size_t used_ = 0;
+  std::vector<std::pair<std::size_t, std::span<const Out>>> parts_;
+  std::size_t delivered_ = 0;
+};
+
+/// One worker's share.
 template <class Key, class Out>
 void intersect_parts(std::size_t /*worker*/, Mode mode, std::span<const Key> a,
                      std::span<const Key> b, std::span<Out> out, std::span<std::uint64_t> words,
                      std::uint64_t& total) {
   Ledger ledger(words);
   const std::size_t length = (a.size() + b.size()) / ledger.parts() + 1;
-  const auto waiting = std::make_unique_for_overwrite<Out[]>(length);
+  Backlog<Out> backlog(out, length, ledger.parts());
   for (std::size_t part = 0; (part = ledger.take_part()) < ledger.parts();) {
     const auto from = cut_between_values(a, b, part * length);
     const auto to = cut_between_values(a, b, (part + 1) * length);
     const auto x = a.subspan(from.a, to.a - from.a);
     const auto y = b.subspan(from.b, to.b - from.b);
-    // Only the copies of one value can make a part too long for the buffer.
-    const bool waits = mode != Mode::mask && !ledger.has_summed(part) &&
-                       result_size(mode, x.size(), y.size()) <= length;
-    const auto place = [&] {
-      return out.data() + (mode == Mode::mask ? from.b : ledger.count_before(part));
-    };
-    const std::size_t count = intersect(mode, x, y, waits ? waiting.get() : place());
+    // Only the copies of one value can make a part too long for the backlog.
+    const bool fits = result_size(mode, x.size(), y.size()) <= length;
+    backlog.deliver(ledger, !fits);
+    const bool waits =
+        mode != Mode::mask && fits && (!backlog.is_empty() || !ledger.has_summed(part));
+    Out* const place = waits
+                           ? backlog.room()
+                           : out.data() + (mode == Mode::mask ? from.b : ledger.count_before(part));
+    const std::size_t count = intersect(mode, x, y, place);
     ledger.publish(part, count);
-    if (waits) std::copy_n(waiting.get(), count, place());
-    if (part + 1 == ledger.parts()) total = ledger.count_before(part + 1);
+    if (waits) backlog.add(part, count);
+    const bool is_last = part + 1 == ledger.parts();
+    if (is_last || !backlog.has_room()) backlog.deliver(ledger, true);
+    if (is_last) total = ledger.count_before(part + 1);
   }
+  backlog.deliver(ledger, true);
 }
 
 [[maybe_unused]] constexpr auto enqueue_job = [](auto& context, Mode mode, auto a, auto b, auto out,
