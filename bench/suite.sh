@@ -34,7 +34,11 @@ run_on_gpu() {
 # run_beside_starpu PROGRAM PEER ARGUMENT...
 run_beside_starpu() {
   prepare_for_gpu "$1"
-  if available "$2"; then rows_into starpu "$bin/$2" "${@:3}"; fi
+  if available "$2"; then
+    rows_into starpu "$bin/$2" "${@:3}"
+    # Its first, uncapped Cholesky is slower than the capped ones, so that is no measure of it.
+    sed -i '/, no cap\t/d' starpu
+  fi
   beside StarPU starpu "$bin/$1" "${@:3}"
 }
 
