@@ -6,6 +6,7 @@ configure_file(${PROJECT_SOURCE_DIR}/cmake/build.hpp.in
 add_library(plait STATIC
   base/cpu_count.cpp
   base/file_io.cpp
+  base/fingerprint.cpp
   base/settings.cpp
   base/signal.cpp
   graph/task_node.cpp

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <string_view>
 #include <utility>
 
+#include "base/fingerprint.hpp"
 #include "base/mixing.hpp"
 #include "data/runs.hpp"
 #include "mpi/local_task.hpp"
@@ -24,12 +24,12 @@ using Checksum = std::optional<std::uint64_t>;
 void take_checksum(void* result, void* const* operands) {
   const Node& node = *static_cast<const Node*>(operands[0]);
   if (node.poisoned.load(std::memory_order_relaxed)) return;
-  std::uint64_t sum = 0;
+  Fingerprint sum;
   for_each_run(node, [&](std::span<const std::byte> run, bool is_pattern) {
-    const std::string_view bytes(reinterpret_cast<const char*>(run.data()), run.size());
-    if (!is_pattern) sum = stir(sum, std::hash<std::string_view>()(bytes));
+    if (!is_pattern) sum.add(reinterpret_cast<std::uintptr_t>(run.data()), run.size());
   });
-  **static_cast<Checksum**>(result) = sum;
+  // Only the rank that runs the reader needs to have the memory.
+  if (const Checksum hash = sum.finish(); sum.is_whole()) **static_cast<Checksum**>(result) = hash;
 }
 constexpr TaskType checksum_type = task_type_of<Checksum*>(take_checksum);
 
@@ -77,15 +77,13 @@ void Audit::add_row(std::optional<std::uint64_t> value) {
   table_.push_back(value ? ~table_.back() : INT64_MIN);
 }
 
-std::size_t Audit::first_row_that_differs() const {
-  std::size_t row = 0;
-  while (2 * row < table_.size() && table_[2 * row] <= ~table_[2 * row + 1]) ++row;
-  return row;
-}
+bool Audit::differs(std::size_t row) const { return table_[2 * row] > ~table_[2 * row + 1]; }
 
 std::span<std::int64_t> Audit::table_for(const Ballot& ballot) {
   if (ballot.agrees()) {
-    for (const Replica& replica : replicas_) add_row(replica.checksum);
+    // Ranks that agree can still have listed different data without an owner.
+    if (ballot.audited_reads == ~ballot.inverse_audited_reads)
+      for (const Replica& replica : replicas_) add_row(replica.checksum);
     return table_;
   }
   const auto most = static_cast<std::uint64_t>(ballot.steps);
@@ -96,26 +94,30 @@ std::span<std::int64_t> Audit::table_for(const Ballot& ballot) {
 }
 
 void Audit::find_first_difference(const Ballot& ballot) {
-  const std::size_t row = first_row_that_differs();
+  std::size_t row = 0;
+  while (2 * row < table_.size() && !differs(row)) ++row;
   // Then only a send or a receive is unmatched.
   if (ballot.hash == ~ballot.inverse_hash) return;
   if (row == 0 && first_row_ != agreed_) return;
   const std::uint64_t at = first_row_ + row - forgotten_;
-  first_difference_ = "where they first differ, rank " + std::to_string(rank_) +
-                      (at < steps_.size() ? " has " + steps_[at].text : " waits or ends");
+  first_difference_ = "where they first differ, rank " + std::to_string(rank_) + ' ' +
+                      (at < steps_.size() ? "has " + steps_[at].text : wait_);
 }
 
 void Audit::report_replicas() {
-  const std::size_t row = first_row_that_differs();
-  if (2 * row == table_.size() || rank_ != 0) return;
-  const Replica& replica = replicas_[row];
-  if (!reported_.insert(replica.data).second) return;
-  std::fprintf(
-      stderr,
-      "plait: PLAIT_CHECK: %s reads %s, which has no owner and differs between the ranks%s. "
-      "If they should agree, set it alike on each, or scatter() it from one\n",
-      replica.reader.c_str(), replica.data.c_str(),
-      replica.may_have_padding ? ", if only in padding" : "");
+  for (std::size_t row = 0; rank_ == 0 && 2 * row < table_.size(); ++row) {
+    const Replica& replica = replicas_[row];
+    if (!differs(row)) continue;
+    // The line tells apart data that has no name.
+    const auto line = std::min(replica.reader.rfind(" ("), replica.reader.size());
+    if (!reported_.insert(replica.data + replica.reader.substr(line)).second) continue;
+    std::fprintf(
+        stderr,
+        "plait: PLAIT_CHECK: %s reads %s, which has no owner and differs between the ranks%s. "
+        "If they should agree, set it alike on each, or scatter() it from one\n",
+        replica.reader.c_str(), replica.data.c_str(),
+        replica.may_have_padding ? ", if only in padding" : "");
+  }
 }
 
 void Audit::conclude(const Ballot& ballot) {

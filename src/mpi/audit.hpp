@@ -32,6 +32,9 @@ class Audit {
   void mention(const Node& node, std::optional<Mode> mode);
   /// The latest step is a task of one rank, which reads that rank's own copy of the node.
   void weigh(Batch& batch, Node& node);
+  [[nodiscard]] std::size_t weighed() const { return replicas_.size(); }
+  /// What the rank does after its last step, such as "calls wait()".
+  void note_wait(const char* action) { wait_ = action; }
 
   /// With no task left: what to maximise after this ballot. It may be empty.
   std::span<std::int64_t> table_for(const Ballot& ballot);
@@ -55,13 +58,13 @@ class Audit {
   };
 
   void add_row(std::optional<std::uint64_t> value);
-  /// The number of rows, if all agree.
-  [[nodiscard]] std::size_t first_row_that_differs() const;
+  [[nodiscard]] bool differs(std::size_t row) const;
   void find_first_difference(const Ballot& ballot);
   void report_replicas();
 
   int rank_;
   std::string subject_;  ///< Of the latest step.
+  const char* wait_ = "";
   std::deque<Step> steps_;
   std::uint64_t forgotten_ = 0;  ///< The steps before those,
   std::uint64_t agreed_ = 0;     ///< and those of them on which the ranks are known to agree.

@@ -15,6 +15,8 @@ struct Ballot {
   std::int64_t failure;  ///< 0 for none. A rank's own failure beats a second-hand one, a low rank a
                          ///< high one.
   std::int64_t skips_audit;  ///< The rank has none, or cannot stay for it.
+  std::int64_t audited_reads;
+  std::int64_t inverse_audited_reads;
 
   [[nodiscard]] bool agrees() const { return hash == ~inverse_hash && is_broken == 0; }
 };

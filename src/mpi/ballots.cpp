@@ -31,6 +31,7 @@ void report(Membership& member, const std::optional<TaskError>& error, bool stay
   const Planner& planner = *member.planner;
   const auto hash = static_cast<std::int64_t>(planner.hash());
   const auto steps = static_cast<std::int64_t>(planner.steps());
+  const auto reads = static_cast<std::int64_t>(planner.audit ? planner.audit->weighed() : 0);
   const std::int64_t precedence = planner.ranks - planner.rank;
   member.ballot = {hash,
                    ~hash,
@@ -41,7 +42,9 @@ void report(Membership& member, const std::optional<TaskError>& error, bool stay
                    !error                   ? 0
                    : is_second_hand(*error) ? precedence
                                             : precedence + planner.ranks,
-                   !planner.audit || !stays_for_audit};
+                   !planner.audit || !stays_for_audit,
+                   reads,
+                   ~reads};
   member.channel.maximise(fields_of(member.ballot));
   if (planner.audit && stays_for_audit) member.round = Membership::Round::ballot;
 }
@@ -91,6 +94,10 @@ std::optional<TaskError> Cluster::finish_tasks(std::span<Membership* const> memb
   };
   for_planners([&](Planner& planner, Batch& batch) {
     planner.begin_wait(batch, static_cast<std::uint64_t>(kind));
+    if (planner.audit)
+      planner.audit->note_wait(kind == Wait::leave  ? "ends"
+                               : kind == Wait::wait ? "calls wait()"
+                                                    : "calls drain()");
   });
   std::optional<TaskError> error;
   try {

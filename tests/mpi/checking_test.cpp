@@ -56,6 +56,33 @@ TEST(Checking, ReportsDataWithoutAnOwnerThatDiffersBetweenTheRanks) {
   }
 }
 
+TEST(Checking, ReportsEachHandleThatDiffers) {
+  const std::string remarks = remarks_on([](Ranks& bed) {
+    for (const char* name : {"meant", "mistaken"})
+      read_on_rank_1(bed, bed.rt.variable(bed.rank).named(name));
+  });
+  EXPECT_EQ(std::ranges::count(remarks, '\n'), own_rank() == 0 ? 2 : 0) << remarks;
+}
+
+TEST(Checking, HasNothingToSayOfHowRanksKeepOrListDataWithoutAnOwner) {
+  const auto program = [](Ranks& bed) {
+    const auto own = static_cast<std::size_t>(bed.rank);
+    std::vector<int> ones(std::size_t{3000} * 8, 1);
+    const auto strided = bed.rt.data(MatrixView<int>(ones.data(), 4, 3000, 4 + own));
+    // No page is mapped so low.
+    const int there = 1;
+    const auto absent =
+        bed.rt.data(std::span(own == 1 ? &there : reinterpret_cast<const int*>(4096), 1));
+    bed.rt.submit({.at = bed.world.at(1)}, no_kernel, strided.read(), absent.read());
+    bed.rt.wait();
+
+    const auto x = bed.world.own(bed.rt.variable(0), 1);
+    bed.rt.submit(no_kernel, std::vector(own == 1 ? 1 : 0, strided.read()), x.update());
+    bed.rt.wait();
+  };
+  EXPECT_EQ(remarks_on(program), "");
+}
+
 TEST(Checking, HasNothingToSayOfDataThatIsScatteredOrHasAValueOnOneRank) {
   const auto program = [](Ranks& bed) {
     const auto scattered = bed.rt.variable(bed.rank);

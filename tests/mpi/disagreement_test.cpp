@@ -122,6 +122,13 @@ TEST(Disagreements, AreTracedToTheFirstCallThatDiffersUnderCheck) {
                               bed.rank == 1 ? "'y' (update, 4 bytes)" : "'x' (update, 4 bytes)"}));
 }
 
+TEST(Disagreements, AreTracedToTheKindOfAWait) {
+  Ranks bed({}, {.cpu_workers = 1, .check = 1});
+  const auto x = bed.world.own(bed.rt.variable(0), 0);
+  EXPECT_TRUE(throws_error([&] { bed.rank == 1 ? bed.rt.drain() : bed.rt.wait(); },
+                           {bed.rank == 1 ? "rank 1 calls drain()" : "calls wait()"}));
+}
+
 TEST(Disagreements, AreTracedToACallOfOneRankAsTheOthersEnd) {
   testing::internal::CaptureStderr();
   int rank = 0;
@@ -134,7 +141,7 @@ TEST(Disagreements, AreTracedToACallOfOneRankAsTheOthersEnd) {
     }
   }
   const std::string remarks = testing::internal::GetCapturedStderr();
-  EXPECT_TRUE(mentions(remarks, {rank == 1 ? "rank 1 has acquire() with 'x'" : "waits or ends"}));
+  EXPECT_TRUE(mentions(remarks, {rank == 1 ? "rank 1 has acquire() with 'x'" : " ends"}));
   EXPECT_EQ(std::ranges::count(remarks, '\n'), 1) << remarks;
 }
 
