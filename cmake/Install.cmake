@@ -16,7 +16,7 @@ if(PLAIT_HAS_CUDA)
 endif()
 install(DIRECTORY include/plait ${PROJECT_BINARY_DIR}/include/plait TYPE INCLUDE)
 # The manual's links, and the tutorial's commands, rely on this layout.
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/plait)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/plait)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/plait)
 
 install(EXPORT plait-targets NAMESPACE plait:: DESTINATION ${package_dir})

@@ -144,7 +144,12 @@ TaskNode* CpuQueues::find(Worker& self) {
   // Summing the counts would disturb busy workers, so the last to run out of work does it.
   if (sleep.begin_search() >= workers_.size()) progress_.report();
   while (!sleep.is_stopping()) {
-    spread(self, workers_);
+    if (has_landed_badly(self, workers_)) {
+      // It may have to wait for its new CPU, and nobody must count on it meanwhile.
+      sleep.end_search();
+      move_to_free_cpu(self, workers_);
+      sleep.begin_search();
+    }
     if (TaskNode* task = poll(self)) {
       prefetch_for_write(task);
       sleep.end_search();

@@ -12,23 +12,25 @@ namespace {
 // For a machine so busy that the kernel soon undoes a move.
 constexpr Duration time_between_moves = std::chrono::milliseconds(2);
 
+int cpu_of(const Worker& worker) { return worker.cpu.load(std::memory_order_relaxed); }
+
 }  // namespace
 
-void spread(Worker& self, std::span<const Worker> workers) {
-  const auto cpu_of = [](const Worker& worker) {
-    return worker.cpu.load(std::memory_order_relaxed);
-  };
+bool has_landed_badly(Worker& self, std::span<const Worker> workers) {
   const int own = sched_getcpu();
-  if (own == cpu_of(self)) return;
-  if (std::ranges::count(workers, own, cpu_of) != 0 && Clock::now() >= self.next_move) {
-    self.next_move = Clock::now() + time_between_moves;
-    CpuMask taken{};
-    for (const Worker& worker : workers)
-      if (const int cpu = cpu_of(worker); cpu != Worker::no_cpu && &worker != &self)
-        add_cpu(taken, cpu);
-    leave_cpus(taken);
-  }
+  if (own == cpu_of(self)) return false;
+  const bool is_taken = std::ranges::count(workers, own, cpu_of) != 0;
+  self.cpu.store(own, std::memory_order_relaxed);
+  return is_taken && Clock::now() >= self.next_move;
+}
+
+void move_to_free_cpu(Worker& self, std::span<const Worker> workers) {
+  CpuMask taken{};
+  for (const Worker& worker : workers)
+    if (const int cpu = cpu_of(worker); cpu != Worker::no_cpu) add_cpu(taken, cpu);
+  leave_cpus(taken);
   self.cpu.store(sched_getcpu(), std::memory_order_relaxed);
+  self.next_move = Clock::now() + time_between_moves;
 }
 
 }  // namespace plait::detail

@@ -62,7 +62,7 @@ TEST(Settings, AWorkerThatMovesOffATakenCpuKeepsItsMask) {
   const detail::CpuMask before = detail::allowed_cpus();
   std::vector<detail::Worker> workers(2);
   workers[0].cpu = sched_getcpu();
-  detail::spread(workers[1], workers);
+  detail::move_to_free_cpu(workers[1], workers);
   EXPECT_NE(workers[1].cpu, detail::Worker::no_cpu);
   detail::leave_cpus(before);
   const detail::CpuMask after = detail::allowed_cpus();

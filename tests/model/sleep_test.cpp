@@ -9,7 +9,10 @@
 #include "sched/submitter_cpu.cpp"
 
 // The model's threads have no CPUs of their own.
-void plait::detail::spread(Worker& /*self*/, std::span<const Worker> /*workers*/) {}
+bool plait::detail::has_landed_badly(Worker& /*self*/, std::span<const Worker> /*workers*/) {
+  return false;
+}
+void plait::detail::move_to_free_cpu(Worker& /*self*/, std::span<const Worker> /*workers*/) {}
 
 namespace plait::model {
 namespace {
