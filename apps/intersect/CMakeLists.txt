@@ -16,11 +16,10 @@ plait_add(LIBRARY plait-intersect-lib
 set_source_files_properties(kernels/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                                                         COMPILE_OPTIONS -fno-tree-vectorize)
 target_include_directories(plait-intersect-lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-# Only Highway's debug assertions need its shared library, which is slow to load.
-target_link_options(plait-intersect-lib INTERFACE LINKER:--as-needed)
 
 plait_add(EXECUTABLE plait-intersect SOURCES arguments.cpp main.cpp
           LIBRARIES plait-intersect-lib plait-cli-parser)
+plait_link_for_a_quick_start(plait-intersect)
 plait_install_tool(plait-intersect)
 
 if(TARGET plait-app-testing)

@@ -23,12 +23,7 @@ plait_add(EXECUTABLE plait-wc
   SOURCES command/arguments.cpp command/batch.cpp command/files.cpp command/gnu_parser.cpp
           command/main.cpp command/names.cpp command/quoting.cpp command/table.cpp
   LIBRARIES plait-wc-lib plait-tool)
-# Loading libraries takes longer than counting a small file. Only Highway's debug assertions need
-# its library.
-target_link_options(plait-wc PRIVATE LINKER:--as-needed)
-if(NOT PLAIT_SANITIZE)
-  target_link_options(plait-wc PRIVATE -static-libstdc++ -static-libgcc)
-endif()
+plait_link_for_a_quick_start(plait-wc)
 plait_install_tool(plait-wc)
 
 if(TARGET plait-app-testing)
