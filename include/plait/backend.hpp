@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -11,7 +12,17 @@ class Backend;
 
 namespace detail {
 struct Crew;
-}
+
+/// The first member of a Place, which is where the number of `{.on = 1}` would go.
+struct NoNumber {
+  NoNumber() = default;
+  template <std::integral Number>
+  NoNumber(Number /*number*/) {
+    static_assert(!std::integral<Number>,
+                  "plait: name a place as in {.on = plait::cpu} or {.on = plait::cuda::device(1)}");
+  }
+};
+}  // namespace detail
 
 struct DeviceInfo {
   std::string name;
@@ -32,6 +43,7 @@ BackendInfo probe(const Backend& backend);
 
 /// Where a task may run. The default is wherever its kernel has an implementation.
 struct Place {
+  detail::NoNumber no_number = {};
   bool cpu_only = false;
   const Backend* backend = nullptr;  ///< Only on devices of this back end.
   int index = -1;                    ///< Only on this one of them, unless negative.

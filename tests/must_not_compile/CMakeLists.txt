@@ -19,6 +19,7 @@ plait_must_not_compile(NoImplementationInThisBuild "this build has none of the k
 plait_must_not_compile(ADeviceKernelWithoutItsContext "a device kernel takes its context")
 plait_must_not_compile(AnUnmarkedDeviceKernel "mark a device kernel as one")
 plait_must_not_compile(ANumberAsARank "name a rank as in")
+plait_must_not_compile(ANumberAsAPlace "name a place as in")
 plait_must_not_compile(SplittingAVariable "split() needs a vector")
 plait_must_not_compile(AStringOnADevice "only trivially copyable data can go to a device")
 plait_must_not_compile(ARangeThatIsNotFirst "a range is the task's first argument")

@@ -37,6 +37,8 @@ void misuse(plait::Runtime& rt, const plait::Data<int>& x, const plait::Vector<f
 #elif defined(ANumberAsARank)
   rt.submit(
       {.at = 0}, [](int&) {}, x.update());
+#elif defined(ANumberAsAPlace)
+  const plait::TaskOptions options{.on = 1};
 #elif defined(SplittingAVariable)
   x.split(2);
 #elif defined(AStringOnADevice)
