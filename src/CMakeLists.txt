@@ -66,6 +66,7 @@ add_library(plait STATIC
   runtime/recording.cpp
   runtime/registry.cpp
   runtime/runtime.cpp
+  runtime/seals.cpp
   runtime/stall_report.cpp
   runtime/submit.cpp
   runtime/throttle.cpp

@@ -25,8 +25,6 @@ namespace {
 // Of one line's tasks, so many are rehearsed. The n-th after those has a chance of `later` in n.
 constexpr std::uint64_t rehearsed_first = 1000;
 constexpr std::uint64_t rehearsed_later = 100;
-// A task that is not rehearsed has only its smaller read accesses hashed.
-constexpr std::size_t always_hashed = 256 << 10;
 // A copy can meet a lock that another thread had at that moment.
 constexpr int copies_to_try = 3;
 // The verdicts that name no mistake. An empty one counts as cut short.
@@ -40,34 +38,6 @@ std::atomic<std::uint64_t>& count_for(Origin origin, const void* kind) {
   static auto& counts = *new std::map<Key, std::atomic<std::uint64_t>>;
   const std::lock_guard lock(mutex);
   return counts[{origin.file, origin.line, kind}];
-}
-
-/// It reads through the kernel of the system, since a handle may name memory that is not there.
-std::optional<std::uint64_t> fingerprint(const Spans& memory) {
-  constexpr std::size_t most_runs = 1024;
-  thread_local std::vector<char> buffer(64 << 10);
-  std::vector<iovec> runs;
-  std::size_t filled = 0;
-  std::uint64_t hash = 0;
-  bool is_refused = false;
-  const auto drain = [&] {
-    const auto got = read_own_memory(runs, {buffer.data(), std::exchange(filled, 0)});
-    is_refused = is_refused || !got;
-    const std::string_view bytes(buffer.data(), got.value_or(0));
-    hash = stir(hash, std::hash<std::string_view>()(bytes));
-    runs.clear();
-  };
-  for (auto [at, end] : memory) {
-    while (at < end) {
-      const std::size_t bytes = std::min<std::size_t>(end - at, buffer.size() - filled);
-      runs.push_back({reinterpret_cast<void*>(at), bytes});
-      at += bytes;
-      filled += bytes;
-      if (filled == buffer.size() || runs.size() == most_runs) drain();
-    }
-  }
-  if (filled != 0) drain();
-  return is_refused ? std::nullopt : std::optional(hash);
 }
 
 struct ReadAccess {
@@ -109,6 +79,34 @@ Duration thread_time() {
 
 }  // namespace
 
+// It reads through the kernel of the system, since a handle may name memory that is not there.
+std::optional<std::uint64_t> fingerprint(const Spans& memory) {
+  constexpr std::size_t most_runs = 1024;
+  thread_local std::vector<char> buffer(64 << 10);
+  std::vector<iovec> runs;
+  std::size_t filled = 0;
+  std::uint64_t hash = 0;
+  bool is_refused = false;
+  const auto drain = [&] {
+    const auto got = read_own_memory(runs, {buffer.data(), std::exchange(filled, 0)});
+    is_refused = is_refused || !got;
+    const std::string_view bytes(buffer.data(), got.value_or(0));
+    hash = stir(hash, std::hash<std::string_view>()(bytes));
+    runs.clear();
+  };
+  for (auto [at, end] : memory) {
+    while (at < end) {
+      const std::size_t bytes = std::min<std::size_t>(end - at, buffer.size() - filled);
+      runs.push_back({reinterpret_cast<void*>(at), bytes});
+      at += bytes;
+      filled += bytes;
+      if (filled == buffer.size() || runs.size() == most_runs) drain();
+    }
+  }
+  if (filled != 0) drain();
+  return is_refused ? std::nullopt : std::optional(hash);
+}
+
 // The sandbox refuses this call.
 void end_rehearsal() { std::this_thread::yield(); }
 
@@ -145,11 +143,13 @@ std::string Checker::rehearse(const CheckedCall& call, Sandbox& sandbox) const {
   return std::string(finding.ran_out_of_time ? out_of_time : finding.is_cut_short ? "" : acquitted);
 }
 
+bool Checker::samples(std::uint64_t nth) const {
+  return rehearses_all_ || nth <= rehearsed_first || stir(0, nth) % nth < rehearsed_later;
+}
+
 bool Checker::chooses(Origin origin, const void* kind) {
   ++calls_;
-  const std::uint64_t nth = ++count_for(origin, kind);
-  const bool is_chosen =
-      rehearses_all_ || nth <= rehearsed_first || stir(0, nth) % nth < rehearsed_later;
+  const bool is_chosen = samples(++count_for(origin, kind));
   if (!is_chosen) ++passed_over_;
   return is_chosen;
 }

@@ -8,12 +8,14 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_set>
 
 #include "base/spin_lock.hpp"
 #include "check/call.hpp"
+#include "check/spans.hpp"
 #include "graph/task_pool.hpp"
 
 namespace plait::detail {
@@ -24,6 +26,11 @@ class Sandbox;
 inline bool is_rehearsing = false;
 /// There: stops the kernel, which is about to make other code of the program run.
 void end_rehearsal();
+
+/// Larger data is hashed only for the tasks, or the seals, that are sampled.
+inline constexpr std::size_t always_hashed = 256 << 10;
+/// Returns nothing if the system refuses.
+std::optional<std::uint64_t> fingerprint(const Spans& memory);
 
 class Checker {
  public:
@@ -37,7 +44,10 @@ class Checker {
   // For the submitting side.
   void watch(const Node& root) { roots_.insert(&root); }
   void forget(const Node& root) { roots_.erase(&root); }
+  [[nodiscard]] const std::unordered_set<const Node*>& roots() const { return roots_; }
 
+  /// Whether the n-th of a series, counted from 1, is among those to examine in full.
+  [[nodiscard]] bool samples(std::uint64_t nth) const;
   /// Counts a task, and says whether it is among those to examine in full.
   bool chooses(Origin origin, const void* kind);
 

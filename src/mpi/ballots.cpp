@@ -101,7 +101,8 @@ std::optional<TaskError> Cluster::finish_tasks(std::span<Membership* const> memb
   });
   std::optional<TaskError> error;
   try {
-    core_.waits.all(kind != Wait::drain);
+    core_.waits.all(kind != Wait::drain,
+                    kind == Wait::leave ? Failures::Report::news : Failures::Report::all);
   } catch (const TaskError& failure) {
     error = failure;
   } catch (...) {

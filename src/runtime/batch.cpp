@@ -70,6 +70,7 @@ TaskNode& Batch::append(TaskNode& task) {
   if (const Inspection& inspection = core_.executor.inspection) [[unlikely]] {
     task.flags |= inspection.seed && Shuffle::concerns(task) ? inspected | shuffled : inspected;
     eager_ = eager_ || inspection.seed;
+    if (core_.seals) core_.seals->inspect(task);
   }
   eager_ = eager_ || task.has(prioritised | portable | held | blocking | crewed | takes_turns) ||
            (task.has(light) && (!task.has(internal) || task.has(coherent))) ||

@@ -12,6 +12,7 @@
 #include "runtime/distributor.hpp"
 #include "runtime/express.hpp"
 #include "runtime/registry.hpp"
+#include "runtime/seals.hpp"
 #include "runtime/throttle.hpp"
 #include "runtime/waits.hpp"
 #include "runtime/watchdog.hpp"
@@ -54,6 +55,7 @@ class Core : public std::enable_shared_from_this<Core> {
   Waits waits{*this};
   Throttle throttle{*this};
   std::unique_ptr<Checker> checker;
+  std::unique_ptr<Seals> seals;  ///< Set along with the checker.
   Watchdog watchdog{*this};
 };
 

@@ -76,8 +76,10 @@ void drop(Node& node) {
   std::array<std::unique_ptr<Node>, 2> older;
   std::optional<Batch> batch(std::in_place, *core);
 
-  if (root.registered && (&node == &root || root.referenced_below == 1) && !core->closed &&
-      !core->executor.is_own_thread() && (is_distributed(root) || !is_at_rest(root))) {
+  const bool gives_back = root.registered && (&node == &root || root.referenced_below == 1);
+  if (gives_back && core->seals) Seals::give_back(root);
+  if (gives_back && !core->closed && !core->executor.is_own_thread() &&
+      (is_distributed(root) || !is_at_rest(root))) {
     batch.reset();
     // A part that this thread holds outlives the whole, and takes over the wait.
     if (!core->waits.this_thread_holds(&root)) core->waits.write_back(root);

@@ -58,8 +58,10 @@ Core::Core(const Config& complete_config)
                                     : std::make_unique<Spill>(config.spill_directory,
                                                               config.host_memory, tracer.get())),
       executor(config, submit_lock, tracer.get()) {
-  if (const int check = config.check.value_or(0); check != 0)
+  if (const int check = config.check.value_or(0); check != 0) {
     checker = std::make_unique<Checker>(check == 2, executor.pool, submit_lock.bare);
+    seals = std::make_unique<Seals>(*this);
+  }
   if (config.seed) executor.shuffle = std::make_unique<Shuffle>(executor, *config.seed);
   executor.inspection = {checker.get(), config.seed};
   if (executor.inspection) ++recorders;
@@ -70,7 +72,7 @@ void Core::close() noexcept {
   }
   waits.release_all();
   try {
-    waits.all(true);
+    waits.all(true, Failures::Report::news);
   } catch (const TaskError& error) {
     std::fprintf(stderr, "plait: the runtime ended with an error that no wait() saw: %s\n",
                  error.what());

@@ -17,6 +17,12 @@ constexpr std::uint64_t few_tasks = 2;
 constexpr Duration first_check = std::chrono::milliseconds(10);
 constexpr Duration longest_check = std::chrono::seconds(1);
 
+void seal_idle(Core& core) {
+  if (!core.seals) return;
+  const std::lock_guard lock(core.submit_lock);
+  core.seals->seal_idle();
+}
+
 }  // namespace
 
 void Waits::require_outside_task(const char* call) const {
@@ -95,7 +101,7 @@ bool Waits::settle() {
   return true;
 }
 
-void Waits::all(bool give_back) {
+void Waits::all(bool give_back, Failures::Report report) {
   const char* const call = give_back ? "wait()" : "drain()";
   require_outside_task(call);
   Progress& progress = core_.executor.progress;
@@ -117,7 +123,9 @@ void Waits::all(bool give_back) {
       core_.executor.pool.raise_horizon();
     core_.throttle.reset();
     if (give_back) core_.executor.placement.outlook.end();
-    if (const auto error = failures.take()) throw TaskError(*error);
+    if (core_.seals && give_back) core_.seals->give_back();
+    if (core_.seals && !give_back) core_.seals->seal_idle();
+    if (const auto error = failures.take(report)) throw TaskError(*error);
     return;
   }
 }
@@ -134,7 +142,7 @@ void Waits::await(const std::shared_ptr<Hold>& hold, const char* call) {
 }
 
 void Waits::throw_failure(const std::string& consequence) {
-  const auto error = core_.executor.failures.error();
+  const auto error = core_.executor.failures.tell();
   // Or another thread's wait() has taken the details.
   if (!error) throw TaskError(consequence + ": a task was cancelled", nullptr);
   throw TaskError(consequence + ": " + error->what(), error->cause());
@@ -156,6 +164,7 @@ void Waits::one(Task task) {
   }
   if (executor.failures.any() && executor.failures.has_failed(ref))
     throw_failure("the awaited task failed or was skipped");
+  seal_idle(core_);
 }
 
 std::shared_ptr<Hold> Waits::acquire(Use use) {
@@ -179,6 +188,7 @@ std::shared_ptr<Hold> Waits::acquire(Use use) {
     lock.unlock();
     throw_failure(name + " has no value");
   }
+  seal_idle(core_);
   const std::lock_guard lock(mutex_);
   return scoped_.emplace_back(std::move(hold));
 }
@@ -200,6 +210,10 @@ void Waits::release(Hold& hold) {
   {
     const std::lock_guard lock(mutex_);
     std::erase_if(scoped_, [&](const auto& known) { return known.get() == &hold; });
+  }
+  if (core_.seals && !is_rehearsing) {
+    const std::lock_guard lock(core_.submit_lock);
+    core_.seals->seal(hold);
   }
   core_.executor.release(hold);
 }

@@ -11,6 +11,7 @@
 
 #include "runtime/deadlock.hpp"
 #include "runtime/leftovers.hpp"
+#include "sched/failures.hpp"
 #include "sched/hold.hpp"
 
 namespace plait::detail {
@@ -23,7 +24,7 @@ class Waits {
   explicit Waits(Core& core) : core_(core) {}
 
   /// Waits for all tasks, and throws if any failed.
-  void all(bool give_back);
+  void all(bool give_back, Failures::Report report = Failures::Report::all);
   void one(Task task);
 
   std::shared_ptr<Hold> acquire(Use use);

@@ -97,6 +97,7 @@ bool Failures::has_failed(TaskRef task) {
 
 void Failures::note(TaskRef order, std::string what, const std::exception_ptr& cause) {
   any_.store(true, std::memory_order_relaxed);
+  if (is_told_ && !news_) news_.emplace(what + ": " + text_of(cause), cause);
   if (first_cause_ && first_ <= order) return;
   first_ = order;
   first_what_ = std::move(what);
@@ -122,9 +123,9 @@ void Failures::fail(const TaskNode& task, const std::exception_ptr& cause) {
   poison_outputs(task);
 }
 
-void Failures::lose(Node& node, const std::exception_ptr& cause) {
+void Failures::lose(Node& node, const std::exception_ptr& cause, const char* what) {
   const std::lock_guard lock(mutex_);
-  note(TaskRef(~std::uint64_t{0}), "data was lost", cause);
+  note(TaskRef(~std::uint64_t{0}), what, cause);
   poison(node);
 }
 
@@ -132,14 +133,13 @@ void Failures::inherit(const TaskNode& task, const std::string& origin,
                        const std::exception_ptr& cause) {
   const std::lock_guard lock(mutex_);
   any_.store(true, std::memory_order_relaxed);
-  if (cause) note(TaskRef(~std::uint64_t{0}), origin, cause);
+  // One failure can arrive many times. If it is a new one, its own rank reports it.
+  if (cause && !is_told_) note(TaskRef(~std::uint64_t{0}), origin, cause);
   list(task.ref());
   poison_outputs(task);
 }
 
-std::optional<TaskError> Failures::error() {
-  if (!any()) return std::nullopt;
-  const std::lock_guard lock(mutex_);
+std::optional<TaskError> Failures::summary() const {
   if (!first_cause_) return std::nullopt;
   return TaskError(
       first_what_ + ": " + text_of(first_cause_) +
@@ -148,10 +148,23 @@ std::optional<TaskError> Failures::error() {
       first_cause_);
 }
 
-std::optional<TaskError> Failures::take() {
+std::optional<TaskError> Failures::error() {
   if (!any()) return std::nullopt;
-  auto result = error();
   const std::lock_guard lock(mutex_);
+  return summary();
+}
+
+std::optional<TaskError> Failures::tell() {
+  const std::lock_guard lock(mutex_);
+  is_told_ = first_cause_ != nullptr;
+  news_.reset();
+  return summary();
+}
+
+std::optional<TaskError> Failures::take(Report report) {
+  if (!any()) return std::nullopt;
+  const std::lock_guard lock(mutex_);
+  auto result = report == Report::news && is_told_ ? news_ : summary();
   for (Node* node : poisoned_) {
     node->poisoned.store(false, std::memory_order_relaxed);
     // The program can see what is left in its own memory, but not in the runtime's.
@@ -165,6 +178,8 @@ std::optional<TaskError> Failures::take() {
   any_cancelled_.store(false, std::memory_order_relaxed);
   first_cause_ = nullptr;
   failed_ = skipped_ = 0;
+  is_told_ = false;
+  news_.reset();
   any_.store(false, std::memory_order_relaxed);
   return result;
 }

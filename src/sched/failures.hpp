@@ -31,6 +31,9 @@ struct StepFailure {
 /// skipped in the same way, but is no error.
 class Failures {
  public:
+  /// The news leave out what `tell` has returned.
+  enum class Report : std::uint8_t { all, news };
+
   /// While this is false, nothing else here needs to be called for a task that succeeds.
   [[nodiscard]] bool any() const { return any_.load(std::memory_order_relaxed); }
 
@@ -47,8 +50,8 @@ class Failures {
   void fail(const TaskNode& task, const std::exception_ptr& cause);
   /// The task was on a device that failed. Its operands may be gone by now.
   void fail_in_flight(const TaskNode& task, const std::exception_ptr& cause);
-  /// The node's value was on a device that failed.
-  void lose(Node& node, const std::exception_ptr& cause);
+  /// The node's value was on a device that failed, or is spoilt in another way.
+  void lose(Node& node, const std::exception_ptr& cause, const char* what = "data was lost");
 
   /// The task was to bring the result of one that failed at `origin`, or without a cause, of one
   /// that was cancelled there.
@@ -60,12 +63,14 @@ class Failures {
   void forget(Node& node);
 
   [[nodiscard]] std::optional<TaskError> error();
+  /// The same, for an error that is about to be thrown to the program.
+  [[nodiscard]] std::optional<TaskError> tell();
 
   /// Only with no task left.
   [[nodiscard]] const std::unordered_set<Node*>& poisoned() const { return poisoned_; }
 
   /// Returns the error, and starts afresh. Only from the submitting side, with no task left.
-  std::optional<TaskError> take();
+  std::optional<TaskError> take(Report report);
 
  private:
   bool examine(const TaskNode& task);
@@ -73,6 +78,7 @@ class Failures {
   void poison(Node& node);
   void list(TaskRef task);
   void note(TaskRef order, std::string what, const std::exception_ptr& cause);
+  [[nodiscard]] std::optional<TaskError> summary() const;
 
   alignas(apart) std::atomic<bool> any_{false};
   alignas(apart) std::mutex mutex_;
@@ -81,6 +87,8 @@ class Failures {
   std::exception_ptr first_cause_;
   std::uint64_t failed_ = 0;
   std::uint64_t skipped_ = 0;
+  bool is_told_ = false;
+  std::optional<TaskError> news_;  ///< The first failure since the program was last told.
   std::unordered_set<Node*> poisoned_;
   std::set<TaskRef> cancelled_;
   std::atomic<bool> any_cancelled_{false};

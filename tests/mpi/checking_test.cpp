@@ -106,6 +106,24 @@ TEST(Checking, ReportsAJobWhoseRanksShareNothing) {
       << remarks;
 }
 
+TEST(Checking, ReportsASumThatTheProgramZeroesAndDoesNotRepeatItAtTheEnd) {
+  if (can_rehearse() == 0) GTEST_SKIP() << WHY_NO_REHEARSAL;
+  int total = 0;
+  const std::string remarks = remarks_on([&](Ranks& bed) {
+    const auto sum = bed.rt.data(total).named("sum").reduce_with(0, std::plus{});
+    const auto round = [&] {
+      total = 0;
+      for (int rank = 0; rank < bed.world.size(); ++rank)
+        bed.rt.submit({.at = bed.world.at(rank)}, increment, sum.reduce());
+      return *bed.rt.acquire(sum.read());
+    };
+    EXPECT_EQ(round(), bed.world.size());
+    bed.rt.drain();
+    EXPECT_TRUE(throws_task_error(round, {"the program has changed 'sum'"}));
+  });
+  EXPECT_EQ(remarks.find("no wait() saw"), std::string::npos) << remarks;
+}
+
 TEST(Checking, TheWatchdogNamesTheRankThatIsAwaited) {
   Beacon has_reported;
   Ranks bed;
