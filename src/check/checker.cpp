@@ -13,8 +13,8 @@
 
 #include <plait/error.hpp>
 
+#include "base/fingerprint.hpp"
 #include "base/mixing.hpp"
-#include "base/own_memory.hpp"
 #include "check/inquiry.hpp"
 #include "check/words.hpp"
 #include "graph/unfinished.hpp"
@@ -79,32 +79,10 @@ Duration thread_time() {
 
 }  // namespace
 
-// It reads through the kernel of the system, since a handle may name memory that is not there.
 std::optional<std::uint64_t> fingerprint(const Spans& memory) {
-  constexpr std::size_t most_runs = 1024;
-  thread_local std::vector<char> buffer(64 << 10);
-  std::vector<iovec> runs;
-  std::size_t filled = 0;
-  std::uint64_t hash = 0;
-  bool is_refused = false;
-  const auto drain = [&] {
-    const auto got = read_own_memory(runs, {buffer.data(), std::exchange(filled, 0)});
-    is_refused = is_refused || !got;
-    const std::string_view bytes(buffer.data(), got.value_or(0));
-    hash = stir(hash, std::hash<std::string_view>()(bytes));
-    runs.clear();
-  };
-  for (auto [at, end] : memory) {
-    while (at < end) {
-      const std::size_t bytes = std::min<std::size_t>(end - at, buffer.size() - filled);
-      runs.push_back({reinterpret_cast<void*>(at), bytes});
-      at += bytes;
-      filled += bytes;
-      if (filled == buffer.size() || runs.size() == most_runs) drain();
-    }
-  }
-  if (filled != 0) drain();
-  return is_refused ? std::nullopt : std::optional(hash);
+  Fingerprint sum;
+  for (const auto [at, end] : memory) sum.add(at, end - at);
+  return sum.finish();
 }
 
 // The sandbox refuses this call.
