@@ -65,6 +65,11 @@ class StarPuSide final : public Side {
  public:
   explicit StarPuSide(const Setup& setup) {
     start_starpu_on_cpus(setup.workers);
+    // A build of StarPU has a fixed limit, which is 4 in Debian's.
+    if (starpu_cpu_worker_get_count() < setup.workers) {
+      starpu_shutdown();
+      throw Lacking();
+    }
     room_ = handle_of(nullptr);
     for (Cell& cell : setup.cells) {
       cells_.push_back(handle_of(&cell));

@@ -86,7 +86,7 @@ void compare(plait::Runtime& rt, std::size_t side, std::size_t rows, std::size_t
                              side * side * sizeof(Element) >> 20, side / rows, side / cols),
                  plait,
                  "µs",
-                 {{"bare launches", bare}}});
+                 {{"Bare launches", bare}}});
 }
 
 }  // namespace
