@@ -22,6 +22,10 @@ Time: short 20.0 ns 2.0x ahead, missed 3x Fast 40.0
 Memory: too much 125 MB missed 100 MB
 Time: far ahead 10.0 ns 4.0x ahead, met 3x Slow 90.0; Fast 40.0"
 
+sed 's/$/\r\n/' 2-cores.tsv >edited
+"$bin/bench-rows" rank edited |
+  expect "CRLF and empty lines change nothing" "$("$bin/bench-rows" rank 2-cores.tsv)"
+
 for figure in 30 20 40; do rows_into theirs row "Theirs: chain" $figure ns -; done
 beside Peer theirs row "Ours: chain" 10 ns 2x |
   expect "a peer gets its best figure" "Ours: chain 10.0 ns 2.0x ahead, met 2x Peer 20.0"

@@ -84,7 +84,10 @@ std::vector<std::string> read_lines(const std::string& path) {
   std::ifstream file(path);
   if (!file) throw std::runtime_error("cannot read " + path);
   std::vector<std::string> lines;
-  for (std::string line; std::getline(file, line);) lines.push_back(line);
+  for (std::string line; std::getline(file, line);) {
+    if (line.ends_with('\r')) line.pop_back();
+    lines.push_back(line);
+  }
   return lines;
 }
 
@@ -93,7 +96,7 @@ std::vector<Row> read_rows(const std::string& path) {
   int number = 0;
   for (const std::string& line : read_lines(path)) {
     ++number;
-    if (line.starts_with('#')) continue;
+    if (line.starts_with('#') || line.find_first_not_of(" \t") == std::string::npos) continue;
     std::istringstream rest(line);
     std::vector<std::string> fields;
     std::string field;
