@@ -33,6 +33,7 @@ add_library(plait STATIC
   sched/devices.cpp
   sched/dispatch.cpp
   sched/driver.cpp
+  sched/ending.cpp
   sched/executor.cpp
   sched/failures.cpp
   sched/forecast.cpp
@@ -53,6 +54,7 @@ add_library(plait STATIC
   sched/step_graph.cpp
   sched/submitter_cpu.cpp
   sched/team.cpp
+  sched/work.cpp
   runtime/batch.cpp
   runtime/deadlock.cpp
   runtime/express.cpp
@@ -60,6 +62,7 @@ add_library(plait STATIC
   runtime/gate.cpp
   runtime/handle.cpp
   runtime/holds.cpp
+  runtime/lifetime.cpp
   runtime/partitions.cpp
   runtime/quick_path.cpp
   runtime/recorder.cpp

@@ -9,6 +9,9 @@ namespace plait::detail {
 /// back, and dropping it never blocks.
 Handle adopt_unchecked(Core& core, const ErasedLayout& layout, const void* view, bool has_value);
 
+/// Like `share`, for a node to which no handle may refer yet. Submitting side only.
+Handle refer_to(Node& node);
+
 /// The task ends when the value has arrived on the device.
 Task prefetch(Node& node, const Place& device);
 

@@ -44,8 +44,8 @@ struct Lane {
   std::uint64_t finished = 0;
 };
 
-/// Takes tasks from submission to their end. It owns the threads; executor.cpp is what workers do
-/// with every task, and dispatch.cpp decides what happens next to one that has flags.
+/// Takes tasks from submission to their end. It owns the threads. work.cpp runs tasks, dispatch.cpp
+/// decides what happens next to one that has flags, and ending.cpp ends them.
 class Executor {
  public:
   Executor(const Config& config, SubmitLock& lock, Tracer* trace);
