@@ -44,8 +44,8 @@ struct ArrayView {
     for (std::size_t d = 0; d < Strides; ++d) outer_strides[d] = strides[d];
   }
 
-  template <class U, class = std::enable_if_t<std::is_same_v<const U, T>>>
-  PLAIT_HOST_DEVICE ArrayView(const ArrayView<U, Rank>& other)
+  template <class Other, class = std::enable_if_t<std::is_same_v<const Other, T>>>
+  PLAIT_HOST_DEVICE ArrayView(const ArrayView<Other, Rank>& other)
       : ArrayView(other.data, other.extents) {
     for (std::size_t d = 1; d < Rank; ++d) outer_strides[d - 1] = other.stride(d);
   }
@@ -60,9 +60,9 @@ struct ArrayView {
     return count;
   }
 
-  template <class... I>
-  PLAIT_HOST_DEVICE T& operator()(I... index) const {
-    static_assert(sizeof...(I) == Rank, "plait: an array needs one index for each dimension");
+  template <class... Each>
+  PLAIT_HOST_DEVICE T& operator()(Each... index) const {
+    static_assert(sizeof...(Each) == Rank, "plait: an array needs one index for each dimension");
     return data[offset({static_cast<std::size_t>(index)...})];
   }
 

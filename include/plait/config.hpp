@@ -16,6 +16,14 @@ struct Share {
   unsigned count = 1;
 };
 
+// These macros change the layout of containers and strings. With the tag, a program that differs
+// from the library in them fails to link, where it would corrupt memory.
+#if defined(_GLIBCXX_DEBUG)
+struct [[gnu::abi_tag("needs_Plait_built_with_GLIBCXX_DEBUG")]] Config;
+#elif defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
+struct [[gnu::abi_tag("needs_Plait_built_with_GLIBCXX_USE_CXX11_ABI_0")]] Config;
+#endif
+
 /// Settings of one runtime. A value given here wins over the environment.
 struct Config {
   /// CPU worker threads. 0: PLAIT_CPU_WORKERS, else one per CPU that the affinity mask and the

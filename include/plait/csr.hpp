@@ -43,8 +43,8 @@ struct CsrView {
         nonzeros(static_cast<std::size_t>(row_pointers[row_count] - row_pointers[0])),
         base(static_cast<std::size_t>(row_pointers[0])) {}
 
-  template <class U, class = std::enable_if_t<std::is_same_v<const U, T>>>
-  PLAIT_HOST_DEVICE CsrView(const CsrView<U, Index>& other)
+  template <class Other, class = std::enable_if_t<std::is_same_v<const Other, T>>>
+  PLAIT_HOST_DEVICE CsrView(const CsrView<Other, Index>& other)
       : values(other.values),
         columns(other.columns),
         row_starts(other.row_starts),

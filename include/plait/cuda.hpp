@@ -56,8 +56,8 @@ class Context {
 };
 
 /// Marks a function as a kernel's CUDA implementation.
-template <class F>
-constexpr DeviceImpl<Context, F> impl(F function) {
+template <class Fn>
+constexpr DeviceImpl<Context, Fn> impl(Fn function) {
   return {std::move(function)};
 }
 

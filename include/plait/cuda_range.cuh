@@ -11,8 +11,8 @@
 namespace plait::detail {
 
 /// Neighbouring threads get neighbouring indices of dimension 0, whatever the range's shape.
-template <std::size_t Rank, class F, class... Args>
-__global__ void for_each_on_grid(Range<Rank> range, F function, Args... args) {
+template <std::size_t Rank, class Fn, class... Args>
+__global__ void for_each_on_grid(Range<Rank> range, Fn function, Args... args) {
   const std::size_t step = std::size_t{gridDim.x} * blockDim.x;
   for (std::size_t k = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; k < range.size();
        k += step) {
@@ -35,8 +35,8 @@ __global__ void for_each_on_grid(Range<Rank> range, F function, Args... args) {
 namespace plait::cuda {
 
 /// Enqueues `function(indices..., args...)` for each index of the range.
-template <std::size_t Rank, class F, class... Args>
-void for_each(Context& context, const Range<Rank>& range, const F& function, const Args&... args) {
+template <std::size_t Rank, class Fn, class... Args>
+void for_each(Context& context, const Range<Rank>& range, const Fn& function, const Args&... args) {
   constexpr unsigned block = 256;
   constexpr std::size_t most_blocks = 0x7fffffff;
   if (range.size() == 0) return;
@@ -44,20 +44,20 @@ void for_each(Context& context, const Range<Rank>& range, const F& function, con
   detail::for_each_on_grid<<<blocks, block, 0, context.stream()>>>(range, function, args...);
 }
 
-template <class F>
+template <class Fn>
 struct PerIndex {
   template <std::size_t Rank, class... Args>
   void operator()(Context& context, const Range<Rank>& range, const Args&... args) const {
     cuda::for_each(context, range, function, args...);
   }
 
-  F function;
+  Fn function;
 };
 
 /// Makes a `__device__` functor the CUDA implementation of a task with a leading Range. It takes
 /// one index per dimension, then the task's other arguments; a variable comes as a pointer.
-template <class F>
-constexpr DeviceImpl<Context, PerIndex<F>> per_index(F function) {
+template <class Fn>
+constexpr DeviceImpl<Context, PerIndex<Fn>> per_index(Fn function) {
   return {{std::move(function)}};
 }
 

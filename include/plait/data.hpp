@@ -67,12 +67,11 @@ class Data {
   /// Sets what `reduce()` means: private copies start as `identity`, and `combine(a, b)` returns
   /// the merge of two values. Vectors and matrices reduce element by element; parts inherit it.
   template <class Combine>
-  const Data& reduce_with(std::remove_const_t<Element> identity, Combine combine) const {
+  const Data& reduce_with(const std::remove_const_t<Element>& identity, Combine combine) const {
     static_assert(std::is_invocable_r_v<Element, const Combine&, Element, const Element&>,
                   "plait: reduce_with needs a function that takes two values and returns one");
     static_assert(detail::can_create<Element>, "plait: reduce_with needs a default constructor");
-    handle_.set_reducer(
-        std::make_shared<Elementwise<Combine>>(std::move(identity), std::move(combine)));
+    handle_.set_reducer(std::make_shared<Elementwise<Combine>>(identity, std::move(combine)));
     return *this;
   }
 
@@ -166,22 +165,22 @@ class Data {
  private:
   template <class Combine>
   struct Elementwise final : detail::Reducer {
-    Elementwise(Element first, Combine function)
-        : identity(std::move(first)), combine(std::move(function)) {}
+    Elementwise(const Element& first, Combine function)
+        : identity(first), combine(std::move(function)) {}
 
     /// Calls `visit` with corresponding elements. A layout gives them as one matrix or as a stack.
     template <class Visit, class... Others>
     static void each(Visit visit, const View& view, const Others&... others) {
-      using L = Layout<View>;
+      using Form = Layout<View>;
       const auto in_plane = [&](const auto& first, const auto&... rest) {
         for (std::size_t j = 0; j < first.cols; ++j)
           for (std::size_t i = 0; i < first.rows; ++i) visit(first(i, j), rest(i, j)...);
       };
-      if constexpr (requires { L::planes(view); }) {
-        for (std::size_t k = 0; k < L::planes(view); ++k)
-          in_plane(L::elements(view, k), L::elements(others, k)...);
+      if constexpr (requires { Form::planes(view); }) {
+        for (std::size_t k = 0; k < Form::planes(view); ++k)
+          in_plane(Form::elements(view, k), Form::elements(others, k)...);
       } else {
-        in_plane(L::elements(view), L::elements(others)...);
+        in_plane(Form::elements(view), Form::elements(others)...);
       }
     }
     void start(const void* view) const override {

@@ -27,8 +27,8 @@ struct MatrixView {
   PLAIT_HOST_DEVICE MatrixView(T* first, std::size_t row_count, std::size_t col_count)
       : MatrixView(first, row_count, col_count, row_count) {}
 
-  template <class U, class = std::enable_if_t<std::is_same_v<const U, T>>>
-  PLAIT_HOST_DEVICE MatrixView(const MatrixView<U>& other)
+  template <class Other, class = std::enable_if_t<std::is_same_v<const Other, T>>>
+  PLAIT_HOST_DEVICE MatrixView(const MatrixView<Other>& other)
       : MatrixView(other.data, other.rows, other.cols, other.ld) {}
 
   PLAIT_HOST_DEVICE T& operator()(std::size_t i, std::size_t j) const { return data[i + j * ld]; }

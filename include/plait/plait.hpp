@@ -1,8 +1,10 @@
 // Everything that a CPU program needs. Device back ends have headers of their own.
 #pragma once
 
-#include <plait/array.hpp>
+// First, since it checks the compiler.
 #include <plait/build.hpp>
+
+#include <plait/array.hpp>
 #include <plait/csr.hpp>
 #include <plait/error.hpp>
 #include <plait/file.hpp>

@@ -53,35 +53,35 @@ void check_size(const Range<Rank>& range) {
 }
 
 /// Visits boxes that together are the indices `first` to `last` of `box`, in loop order.
-template <std::size_t D, std::size_t Rank, class Visit>
+template <std::size_t Dim, std::size_t Rank, class Visit>
 void for_each_box(const Range<Rank>& box, std::size_t first, std::size_t last, const Visit& visit) {
   std::size_t layer = 1;
-  for (std::size_t d = 0; d != D; ++d) layer *= box.extent(d);
+  for (std::size_t d = 0; d != Dim; ++d) layer *= box.extent(d);
   while (first < last) {
     const std::size_t within = first % layer;
     const std::size_t whole = within == 0 ? (last - first) / layer : 0;
     Range<Rank> piece = box;
-    piece.begin[D] = box.begin[D] + first / layer;
-    piece.end[D] = piece.begin[D] + (whole == 0 ? 1 : whole);
+    piece.begin[Dim] = box.begin[Dim] + first / layer;
+    piece.end[Dim] = piece.begin[Dim] + (whole == 0 ? 1 : whole);
     if (whole != 0) {
       visit(piece);
       first += whole * layer;
-    } else if constexpr (D > 0) {
+    } else if constexpr (Dim > 0) {
       const std::size_t count = last - first < layer - within ? last - first : layer - within;
-      for_each_box<D - 1>(piece, within, within + count, visit);
+      for_each_box<Dim - 1>(piece, within, within + count, visit);
       first += count;
     }
   }
 }
 
 /// Calls `function(indices..., args...)` for each index of the box.
-template <std::size_t D, std::size_t Rank, class Call, class... Outer>
+template <std::size_t Dim, std::size_t Rank, class Call, class... Outer>
 void for_each_index(const Range<Rank> box, const Call& call, Outer... outer) {
-  for (std::size_t i = box.begin[D]; i < box.end[D]; ++i) {
-    if constexpr (D == 0)
+  for (std::size_t i = box.begin[Dim]; i < box.end[Dim]; ++i) {
+    if constexpr (Dim == 0)
       call(i, outer...);
     else
-      for_each_index<D - 1>(box, call, i, outer...);
+      for_each_index<Dim - 1>(box, call, i, outer...);
   }
 }
 

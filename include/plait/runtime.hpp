@@ -52,6 +52,8 @@ Task submit(Runtime& runtime, const Submission& submission);
 /// Every member may be called from any thread. Those that block throw if a task calls them.
 class Runtime {
   using None = detail::NoArgument;
+  template <class T>
+  static constexpr bool is_options = std::is_same_v<std::decay_t<T>, TaskOptions>;
 
  public:
   Runtime() : Runtime(Config{}) {}
@@ -113,31 +115,31 @@ class Runtime {
   /// Each further argument is an access, a std::vector of accesses, or a value to copy; the first
   /// may be a Range.
   /// It blocks only while about `max_pending` tasks are unfinished, and never runs a kernel.
-  template <class F, class... Args>
-  requires(!std::is_same_v<std::decay_t<F>, TaskOptions> && !detail::are_few_values<Args...>) Task
-      submit(F&& kernel, Args&&... args) {
-    return pack({}, nullptr, std::forward<F>(kernel), std::forward<Args>(args)...);
+  template <class Fn, class... Args>
+  requires(!is_options<Fn> && !detail::are_few_values<Args...>) Task
+      submit(Fn&& kernel, Args&&... args) {
+    return pack({}, nullptr, std::forward<Fn>(kernel), std::forward<Args>(args)...);
   }
-  template <class F, class... Args>
+  template <class Fn, class... Args>
   requires(!detail::are_few_values<Args...>) Task
-      submit(const TaskOptions& options, F&& kernel, Args&&... args) {
-    return pack({}, &options, std::forward<F>(kernel), std::forward<Args>(args)...);
+      submit(const TaskOptions& options, Fn&& kernel, Args&&... args) {
+    return pack({}, &options, std::forward<Fn>(kernel), std::forward<Args>(args)...);
   }
 
   /// The same for a task without accesses, so that messages can name its line too.
-  template <class F, class A = None, class B = None, class C = None, class D = None>
-  requires(!std::is_same_v<std::decay_t<F>, TaskOptions> && detail::are_few_values<A, B, C, D>) Task
-      submit(F&& kernel, A&& a = {}, B&& b = {}, C&& c = {}, D&& d = {},
+  template <class Fn, class Arg1 = None, class Arg2 = None, class Arg3 = None, class Arg4 = None>
+  requires(!is_options<Fn> && detail::are_few_values<Arg1, Arg2, Arg3, Arg4>) Task
+      submit(Fn&& kernel, Arg1&& a = {}, Arg2&& b = {}, Arg3&& c = {}, Arg4&& d = {},
              Origin origin = Origin::here()) {
-    return pack_given(origin, nullptr, std::forward<F>(kernel), std::forward<A>(a),
-                      std::forward<B>(b), std::forward<C>(c), std::forward<D>(d));
+    return pack_given(origin, nullptr, std::forward<Fn>(kernel), std::forward<Arg1>(a),
+                      std::forward<Arg2>(b), std::forward<Arg3>(c), std::forward<Arg4>(d));
   }
-  template <class F, class A = None, class B = None, class C = None, class D = None>
-  requires(detail::are_few_values<A, B, C, D>) Task
-      submit(const TaskOptions& options, F&& kernel, A&& a = {}, B&& b = {}, C&& c = {}, D&& d = {},
-             Origin origin = Origin::here()) {
-    return pack_given(origin, &options, std::forward<F>(kernel), std::forward<A>(a),
-                      std::forward<B>(b), std::forward<C>(c), std::forward<D>(d));
+  template <class Fn, class Arg1 = None, class Arg2 = None, class Arg3 = None, class Arg4 = None>
+  requires(detail::are_few_values<Arg1, Arg2, Arg3, Arg4>) Task
+      submit(const TaskOptions& options, Fn&& kernel, Arg1&& a = {}, Arg2&& b = {}, Arg3&& c = {},
+             Arg4&& d = {}, Origin origin = Origin::here()) {
+    return pack_given(origin, &options, std::forward<Fn>(kernel), std::forward<Arg1>(a),
+                      std::forward<Arg2>(b), std::forward<Arg3>(c), std::forward<Arg4>(d));
   }
 
   /// Gives the memory back to the program: all tasks are done, reductions are merged, and the
@@ -155,6 +157,11 @@ class Runtime {
   template <class T, bool Writable>
   [[nodiscard]] Scoped<T, Writable> acquire(Access<T, Writable> access) {
     return {*core_, access};
+  }
+  template <class T>
+  Scoped<T, false> acquire(const Data<T>& data) {
+    static_assert(detail::never<T>, "plait: say how the program uses the data, as in x.read()");
+    return acquire(data.read());
   }
 
   [[nodiscard]] Group group();
@@ -209,27 +216,28 @@ class Runtime {
     return Data<T>(create_like(detail::erased_layout<View>, &shape, has_value));
   }
 
-  template <class F, class A, class B, class C, class D>
-  Task pack_given(Origin origin, const TaskOptions* options, F&& kernel, [[maybe_unused]] A&& a,
-                  [[maybe_unused]] B&& b, [[maybe_unused]] C&& c, [[maybe_unused]] D&& d) {
-    if constexpr (std::is_same_v<A, None>)
-      return pack(origin, options, std::forward<F>(kernel));
-    else if constexpr (std::is_same_v<B, None>)
-      return pack(origin, options, std::forward<F>(kernel), std::forward<A>(a));
-    else if constexpr (std::is_same_v<C, None>)
-      return pack(origin, options, std::forward<F>(kernel), std::forward<A>(a), std::forward<B>(b));
-    else if constexpr (std::is_same_v<D, None>)
-      return pack(origin, options, std::forward<F>(kernel), std::forward<A>(a), std::forward<B>(b),
-                  std::forward<C>(c));
+  template <class Fn, class Arg1, class Arg2, class Arg3, class Arg4>
+  Task pack_given(Origin origin, const TaskOptions* options, Fn&& kernel, [[maybe_unused]] Arg1&& a,
+                  [[maybe_unused]] Arg2&& b, [[maybe_unused]] Arg3&& c, [[maybe_unused]] Arg4&& d) {
+    if constexpr (std::is_same_v<Arg1, None>)
+      return pack(origin, options, std::forward<Fn>(kernel));
+    else if constexpr (std::is_same_v<Arg2, None>)
+      return pack(origin, options, std::forward<Fn>(kernel), std::forward<Arg1>(a));
+    else if constexpr (std::is_same_v<Arg3, None>)
+      return pack(origin, options, std::forward<Fn>(kernel), std::forward<Arg1>(a),
+                  std::forward<Arg2>(b));
+    else if constexpr (std::is_same_v<Arg4, None>)
+      return pack(origin, options, std::forward<Fn>(kernel), std::forward<Arg1>(a),
+                  std::forward<Arg2>(b), std::forward<Arg3>(c));
     else
-      return pack(origin, options, std::forward<F>(kernel), std::forward<A>(a), std::forward<B>(b),
-                  std::forward<C>(c), std::forward<D>(d));
+      return pack(origin, options, std::forward<Fn>(kernel), std::forward<Arg1>(a),
+                  std::forward<Arg2>(b), std::forward<Arg3>(c), std::forward<Arg4>(d));
   }
 
-  template <class F, class... Args>
-  Task pack(Origin origin, const TaskOptions* options, F&& kernel, Args&&... args) {
+  template <class Fn, class... Args>
+  Task pack(Origin origin, const TaskOptions* options, Fn&& kernel, Args&&... args) {
     using detail::Binding;
-    using Closure = detail::Closure<decltype(detail::impls_of(std::forward<F>(kernel))),
+    using Closure = detail::Closure<decltype(detail::impls_of(std::forward<Fn>(kernel))),
                                     Binding<std::decay_t<Args>>...>;
     auto uses = room_for_uses(args...);
     [[maybe_unused]] detail::Use* end = uses.data();
@@ -237,8 +245,8 @@ class Runtime {
     (detail::take_origin(origin, args), ...);
 
     std::string_view name;
-    if constexpr (detail::is_kernel<std::decay_t<F>>) name = kernel.name;
-    Closure closure{detail::impls_of(std::forward<F>(kernel)),
+    if constexpr (detail::is_kernel<std::decay_t<Fn>>) name = kernel.name;
+    Closure closure{detail::impls_of(std::forward<Fn>(kernel)),
                     {Binding<std::decay_t<Args>>(std::forward<Args>(args))...}};
     return enter(
         {&detail::task_type<Closure>, &closure, {uses.data(), end}, name, options, origin});
@@ -247,8 +255,8 @@ class Runtime {
   template <class... Args>
   static auto room_for_uses(const Args&... args) {
     if constexpr ((detail::Binding<std::decay_t<const Args>>::is_list || ...)) {
-      const auto count = []<class A>(const A& arg) -> std::size_t {
-        if constexpr (detail::Binding<std::decay_t<const A>>::is_list) return arg.size();
+      const auto count = []<class Arg>(const Arg& arg) -> std::size_t {
+        if constexpr (detail::Binding<std::decay_t<const Arg>>::is_list) return arg.size();
         return 1;
       };
       return std::vector<detail::Use>((count(args) + ...));

@@ -16,6 +16,8 @@ void misuse(plait::Runtime& rt, const plait::Data<int>& x, const plait::Vector<f
   rt.submit([](int&, int&) {}, x.update());
 #elif defined(AHandleWithoutAnAccess)
   rt.submit([](int&) {}, x);
+#elif defined(AcquiringWithoutAnAccess)
+  const auto held = rt.acquire(x);
 #elif defined(AnOutputTakenByValue)
   rt.submit([](int) {}, x.update());
 #elif defined(WritingConstData)

@@ -106,11 +106,11 @@ template <class T, bool Writable>
 inline constexpr bool has_origin<std::vector<Access<T, Writable>>> = true;
 
 /// Gives a task that has no line yet that of this argument.
-template <class A>
-void take_origin(Origin& origin, const A& argument) {
-  if constexpr (has_origin<A>) {
+template <class Arg>
+void take_origin(Origin& origin, const Arg& argument) {
+  if constexpr (has_origin<Arg>) {
     if (origin.file != nullptr) return;
-    if constexpr (!Binding<A>::is_list)
+    if constexpr (!Binding<Arg>::is_list)
       origin = argument.origin;
     else if (!argument.empty())
       origin = argument.front().origin;
@@ -126,7 +126,7 @@ template <class... Args>
 inline constexpr bool are_few_values = sizeof...(Args) <= 4 &&
                                        !(has_origin<std::decay_t<Args>> || ...);
 
-template <class B, bool OnDevice>
-using ArgumentOf = decltype(std::declval<const B&>().template get<OnDevice>(nullptr));
+template <class Bound, bool OnDevice>
+using ArgumentOf = decltype(std::declval<const Bound&>().template get<OnDevice>(nullptr));
 
 }  // namespace plait::detail

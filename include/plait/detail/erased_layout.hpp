@@ -64,29 +64,29 @@ struct ErasedLayout {
 };
 
 /// Whether every bit of the type is known to be part of its value.
-template <class E>
+template <class Item>
 constexpr bool is_dense() {
-  if constexpr (std::is_array_v<E>)
-    return is_dense<std::remove_all_extents_t<E>>();
+  if constexpr (std::is_array_v<Item>)
+    return is_dense<std::remove_all_extents_t<Item>>();
   else if constexpr (
-      requires(E e) {
-        typename E::value_type;
+      requires(Item e) {
+        typename Item::value_type;
         e.imag();
       } ||
       requires {
-        typename E::value_type;
-        std::tuple_size<E>::value;
+        typename Item::value_type;
+        std::tuple_size<Item>::value;
       })
-    return is_dense<typename E::value_type>();
+    return is_dense<typename Item::value_type>();
   else
-    return std::has_unique_object_representations_v<E> || std::is_same_v<E, float> ||
-           std::is_same_v<E, double>;
+    return std::has_unique_object_representations_v<Item> || std::is_same_v<Item, float> ||
+           std::is_same_v<Item, double>;
 }
 
 /// Whether the runtime can make fresh elements, for data that it owns and for private copies.
-template <class E>
+template <class Item>
 inline constexpr bool can_create =
-    std::is_trivially_copyable_v<E> || std::is_default_constructible_v<E>;
+    std::is_trivially_copyable_v<Item> || std::is_default_constructible_v<Item>;
 
 template <class View>
 void pack_view([[maybe_unused]] const void* view, [[maybe_unused]] void* memory) {
@@ -107,13 +107,13 @@ void unpack_view([[maybe_unused]] const void* memory, [[maybe_unused]] std::size
     Layout<View>::unpack(memory, *static_cast<const View*>(view));
 }
 
-template <class View, class E = std::remove_const_t<typename ElementOf<View>::type>>
+template <class View, class Item = std::remove_const_t<typename ElementOf<View>::type>>
 inline constexpr ErasedLayout erased_layout{
     sizeof(View),
-    alignof(E),
+    alignof(Item),
     std::is_const_v<typename ElementOf<View>::type>,
     HasPattern<View>,
-    std::is_trivially_copyable_v<E>,
+    std::is_trivially_copyable_v<Item>,
     Resizable<View>,
     [](const void* view) -> std::size_t {
       return Layout<View>::bytes(*static_cast<const View*>(view));
@@ -126,17 +126,18 @@ inline constexpr ErasedLayout erased_layout{
       if constexpr (!Converted<View>) Layout<View>::regions(*static_cast<const View*>(view), sink);
     },
     []([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
-      if constexpr (!std::is_trivially_copyable_v<E> && can_create<E>)
-        std::uninitialized_value_construct_n(static_cast<E*>(memory), bytes / sizeof(E));
+      if constexpr (!std::is_trivially_copyable_v<Item> && can_create<Item>)
+        std::uninitialized_value_construct_n(static_cast<Item*>(memory), bytes / sizeof(Item));
     },
     [](void* memory, std::size_t bytes) {
-      std::destroy_n(static_cast<E*>(memory), bytes / sizeof(E));
+      std::destroy_n(static_cast<Item*>(memory), bytes / sizeof(Item));
     },
     Converted<View> ? pack_view<View> : nullptr,
     Converted<View> ? unpack_view<View> : nullptr,
     nullptr,
     nullptr,
-    !std::is_trivially_copyable_v<E> || !std::is_copy_constructible_v<std::remove_all_extents_t<E>>,
-    !is_dense<E>()};
+    !std::is_trivially_copyable_v<Item> ||
+        !std::is_copy_constructible_v<std::remove_all_extents_t<Item>>,
+    !is_dense<Item>()};
 
 }  // namespace plait::detail

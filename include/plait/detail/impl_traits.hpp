@@ -27,15 +27,15 @@ constexpr bool copies_an_output(std::function<Result(Params...)>* /*signature*/)
   return false;
 }
 
-template <class F, class First = BindingTraits, class... Rest>
+template <class Fn, class First = BindingTraits, class... Rest>
 constexpr bool takes_indices() {
-  using I = std::size_t;
+  using Index = std::size_t;
   if constexpr (First::rank == 1)
-    return std::is_invocable_v<const F&, I, ArgumentOf<Rest, false>...>;
+    return std::is_invocable_v<const Fn&, Index, ArgumentOf<Rest, false>...>;
   else if constexpr (First::rank == 2)
-    return std::is_invocable_v<const F&, I, I, ArgumentOf<Rest, false>...>;
+    return std::is_invocable_v<const Fn&, Index, Index, ArgumentOf<Rest, false>...>;
   else if constexpr (First::rank == 3)
-    return std::is_invocable_v<const F&, I, I, I, ArgumentOf<Rest, false>...>;
+    return std::is_invocable_v<const Fn&, Index, Index, Index, ArgumentOf<Rest, false>...>;
   else
     return false;
 }
@@ -49,18 +49,18 @@ using LoopArgument = std::conditional_t<
                        const Plain, T>>;
 
 /// What a closure needs to know about one implementation. This one is for the CPU.
-template <class F, class... Bindings>
+template <class Fn, class... Bindings>
 struct ImplTraits {
   static constexpr bool on_cpu = true;
   static constexpr bool on_device = false;
-  static constexpr bool takes_indices = detail::takes_indices<F, Bindings...>();
+  static constexpr bool takes_indices = detail::takes_indices<Fn, Bindings...>();
   // Many workers call a data-parallel kernel at once, so it must not change itself.
-  using Callee = std::conditional_t<leading_rank<Bindings...> == 0, F&, const F&>;
+  using Callee = std::conditional_t<leading_rank<Bindings...> == 0, Fn&, const Fn&>;
   static constexpr bool fits =
       std::disjunction_v<std::bool_constant<takes_indices>,
                          std::is_invocable<Callee, ArgumentOf<Bindings, false>...>>;
   // A kernel over a range has two forms, so its signature does not show what is wrong.
-  using Why = typename Misfit<fits || leading_rank<Bindings...> != 0, false, F,
+  using Why = typename Misfit<fits || leading_rank<Bindings...> != 0, false, Fn,
                               ArgumentOf<Bindings, false>...>::type;
   static_assert(!Why::is_unmarked,
                 "plait: mark a device kernel as one, such as with PLAIT_CUDA_IMPL(function)");
@@ -75,8 +75,8 @@ struct ImplTraits {
       "plait: the kernel's parameters do not fit its accesses (read() gives a const view)");
 
   static constexpr bool loses_a_result() {
-    if constexpr (fits && HasSignature<F>)
-      return copies_an_output<Bindings...>(static_cast<SignatureOf<F>*>(nullptr));
+    if constexpr (fits && HasSignature<Fn>)
+      return copies_an_output<Bindings...>(static_cast<SignatureOf<Fn>*>(nullptr));
     return false;
   }
   static_assert(!loses_a_result(),
@@ -90,13 +90,13 @@ struct ImplTraits<NoImpl, Bindings...> {
   static constexpr bool fits = true;
 };
 
-template <class C, class F, class... Bindings>
-struct ImplTraits<DeviceImpl<C, F>, Bindings...> {
-  using Context = C;
+template <class Device, class Fn, class... Bindings>
+struct ImplTraits<DeviceImpl<Device, Fn>, Bindings...> {
+  using Context = Device;
   static constexpr bool on_cpu = false;
   static constexpr bool on_device = true;
-  static constexpr bool fits = std::is_invocable_v<F&, C&, ArgumentOf<Bindings, true>...>;
-  using Why = typename Misfit<fits, true, F, C&, ArgumentOf<Bindings, true>...>::type;
+  static constexpr bool fits = std::is_invocable_v<Fn&, Device&, ArgumentOf<Bindings, true>...>;
+  using Why = typename Misfit<fits, true, Fn, Device&, ArgumentOf<Bindings, true>...>::type;
   static_assert(parameter_fits<Why::number, typename Why::Given, typename Why::Taken>,
                 "plait: a device kernel takes its context, then one parameter for each argument; "
                 "one has another type (a variable is a pointer, and read() gives a const view)");

@@ -8,12 +8,12 @@
 
 namespace plait::detail {
 
-template <class F>
-concept HasSignature = requires(F function) {
+template <class Fn>
+concept HasSignature = requires(Fn function) {
   std::function(std::move(function));
 };
-template <class F>
-using SignatureOf = decltype(std::function(std::declval<F>()));
+template <class Fn>
+using SignatureOf = decltype(std::function(std::declval<Fn>()));
 
 template <class... Params>
 inline constexpr bool starts_with_context = false;
@@ -63,23 +63,23 @@ struct FirstWrongType<First, Rest...>
           parameter_fits<First::number, typename First::Given, typename First::Taken>,
           FirstWrongType<Rest...>, std::type_identity<First>> {};
 
-template <bool OnDevice, class... Given, class Result, class... Taken, std::size_t... I>
+template <bool OnDevice, class... Given, class Result, class... Taken, std::size_t... At>
 auto find_reason(std::function<Result(Taken...)>* /*signature*/,
-                 std::index_sequence<I...> /*each*/) {
+                 std::index_sequence<At...> /*each*/) {
   if constexpr (!OnDevice && starts_with_context<Taken...>)
     return Unmarked();
   else if constexpr (sizeof...(Given) != sizeof...(Taken))
     return WrongCount<sizeof...(Given), sizeof...(Taken)>();
   else
-    return typename FirstWrongType<WrongType<I + 1, Given, Taken>...>::type();
+    return typename FirstWrongType<WrongType<At + 1, Given, Taken>...>::type();
 }
 
 /// It looks at the signature only of a function that does not fit.
-template <bool Fits, bool OnDevice, class F, class... Given>
+template <bool Fits, bool OnDevice, class Fn, class... Given>
 struct Misfit : std::type_identity<NoReason> {};
-template <bool OnDevice, HasSignature F, class... Given>
-struct Misfit<false, OnDevice, F, Given...> {
-  using type = decltype(find_reason<OnDevice, Given...>(static_cast<SignatureOf<F>*>(nullptr),
+template <bool OnDevice, HasSignature Fn, class... Given>
+struct Misfit<false, OnDevice, Fn, Given...> {
+  using type = decltype(find_reason<OnDevice, Given...>(static_cast<SignatureOf<Fn>*>(nullptr),
                                                         std::index_sequence_for<Given...>()));
 };
 
