@@ -23,18 +23,20 @@ std::size_t by_plait(std::span<const Key> a, std::span<const Key> b, Key* out) {
   return plait::intersect::intersect(plait::intersect::Mode::common, a, b, out, *chosen_simd);
 }
 
-/// Reports a row. Short lists come in many different pairs, or the branch predictor would learn
-/// them.
+/// Reports a row. Short lists come in many pairs, and each run has new ones, or the branch
+/// predictor would learn them.
 template <class Key>
 void compare(const std::string& what, const Shape& shape, std::size_t runs, bool standard_only) {
   std::vector<Lists<Key>> pairs(std::max<std::size_t>(1, (1 << 20) / shape.a));
-  for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = make_lists<Key>(shape, i + 1);
+  std::uint64_t seed = 0;
   std::vector<decltype(&standard<Key>)> methods{by_plait<Key>, standard<Key>};
   if (!standard_only) methods.insert(methods.end(), {merging<Key>, galloping<Key>});
   std::vector<std::vector<double>> seconds(methods.size());
   std::vector<Key> expected;
   std::vector<Key> out(pairs.size() * shape.b);
   for (std::size_t run = 0; run < runs; ++run) {
+    if (run == 0 || pairs.size() > 1)
+      for (auto& pair : pairs) pair = make_lists<Key>(shape, ++seed);
     for (std::size_t method = 0; method < methods.size(); ++method) {
       // Each method starts with the caches as a merge leaves them, not as another search does.
       for (const auto& pair : pairs)
@@ -44,7 +46,7 @@ void compare(const std::string& what, const Shape& shape, std::size_t runs, bool
         for (const auto& pair : pairs) count += methods[method](pair.a, pair.b, out.data() + count);
       }));
       const auto result = std::span(out).first(count);
-      if (run + method == 0) expected.assign(result.begin(), result.end());
+      if (method == 0) expected.assign(result.begin(), result.end());
       example::require(std::ranges::equal(result, expected), "the results differ");
       std::ranges::fill(result, 0);
     }
