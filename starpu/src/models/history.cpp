@@ -1,6 +1,7 @@
 #include "models/history.hpp"
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -79,9 +80,13 @@ void History::add(const Entry& runs) {
 
 void History::fit() {
   if (std::exchange(is_fitted_, true)) return;
+  // Too few sizes give NaNs and infinities, on which the program may have asked for a trap.
+  std::fenv_t program;
+  std::feholdexcept(&program);
   fit_power();
   fit_shifted_power();
   fit_terms();
+  std::fesetenv(&program);
 }
 
 void History::fit_power() {

@@ -1,3 +1,4 @@
+#include <fenv.h>
 #include <math.h>
 #include <starpu_scheduler.h>
 #include <sys/stat.h>
@@ -55,6 +56,16 @@ TEST(Models, ARegressionFindsAPowerLawAndKeepsItForTheNextRun) {
   starpu_shutdown();
   start();
   CHECK_NEAR(expected(100), 3000);
+  starpu_shutdown();
+}
+
+TEST(Models, ARegressionWithOneSizeRaisesNoFloatingPointException) {
+  use_empty_store();
+  start();
+  model.type = STARPU_NL_REGRESSION_BASED;
+  feclearexcept(FE_ALL_EXCEPT);
+  CHECK_NEAR(feed(100, 20, 40), 40);
+  CHECK(!fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW));
   starpu_shutdown();
 }
 
