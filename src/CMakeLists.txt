@@ -9,6 +9,7 @@ add_library(plait STATIC
   base/fingerprint.cpp
   base/settings.cpp
   base/signal.cpp
+  base/thread.cpp
   graph/task_node.cpp
   graph/task_pool.cpp
   device/timeline.cpp

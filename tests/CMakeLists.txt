@@ -26,7 +26,7 @@ target_include_directories(plait-test-support PUBLIC . ${PROJECT_SOURCE_DIR}/src
 # once, so optimising them would take more time than it saves.
 target_compile_options(plait-test-support
   PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>
-  INTERFACE -O0)
+  INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-O0>)
 
 function(plait_add_tests name)
   plait_add(EXECUTABLE ${name} ${ARGN})
@@ -76,6 +76,7 @@ plait_add_tests(plait-fault-tests SOURCES faults/allocator.cpp faults/faults_tes
 add_subdirectory(check)
 add_subdirectory(docs)
 add_subdirectory(fuzz)
+add_subdirectory(habits)
 add_subdirectory(layouts)
 plait_add_tests(plait-source-tests
   SOURCES source/source_test.cpp

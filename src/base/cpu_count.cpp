@@ -5,6 +5,13 @@
 #include <fstream>
 #include <vector>
 
+// Null in a program without OpenMP.
+extern "C" {
+[[gnu::weak]] int omp_get_num_places();
+[[gnu::weak]] int omp_get_place_num_procs(int place);
+[[gnu::weak]] void omp_get_place_proc_ids(int place, int* ids);
+}
+
 namespace plait::detail {
 namespace {
 
@@ -53,6 +60,20 @@ CpuMask allowed_cpus() {
   return mask;
 }
 
+std::optional<CpuMask> cpus_of_openmp() {
+  const int places = omp_get_num_places == nullptr ? 0 : omp_get_num_places();
+  if (places == 0) return std::nullopt;
+  const CpuMask own = allowed_cpus();
+  CpuMask all{};
+  for (int place = 0; place < places; ++place) {
+    std::vector<int> cpus(static_cast<std::size_t>(omp_get_place_num_procs(place)));
+    omp_get_place_proc_ids(place, cpus.data());
+    for (const int cpu : cpus) add_cpu(all, cpu);
+    if (place == 0 && !CPU_EQUAL_S(sizeof all, all.data(), own.data())) return std::nullopt;
+  }
+  return all;
+}
+
 void leave_cpus(const CpuMask& unwanted) {
   const CpuMask allowed = allowed_cpus();
   CpuMask others{};
@@ -63,7 +84,7 @@ void leave_cpus(const CpuMask& unwanted) {
 }
 
 unsigned usable_cpus() {
-  const CpuMask mask = allowed_cpus();
+  const CpuMask mask = program_cpus();
   const auto allowed = static_cast<unsigned>(std::max(1, CPU_COUNT_S(sizeof mask, mask.data())));
   return std::min(allowed, cpu_quota().value_or(allowed));
 }

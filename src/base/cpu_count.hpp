@@ -13,11 +13,19 @@ namespace plait::detail {
 /// `root` is prefixed to /proc and /sys.
 std::optional<unsigned> cpu_quota(const std::string& root = "");
 
-/// The CPUs that the calling thread's affinity mask and the quota allow.
+/// How many of `program_cpus()` the quota allows.
 unsigned usable_cpus();
 
 using CpuMask = std::array<cpu_set_t, 8>;  // Linux supports at most 8,192 CPUs.
+/// The calling thread's affinity mask.
 CpuMask allowed_cpus();
+
+/// Under OMP_PROC_BIND or OMP_PLACES, OpenMP binds the main thread to its first place, even before
+/// `main`. For a thread with that mask, these are the CPUs of all places.
+std::optional<CpuMask> cpus_of_openmp();
+
+/// Where the threads of a runtime may run that the calling thread starts.
+inline CpuMask program_cpus() { return cpus_of_openmp().value_or(allowed_cpus()); }
 
 inline void add_cpu(CpuMask& mask, int cpu) {
   CPU_SET_S(static_cast<std::size_t>(cpu), sizeof mask, mask.data());

@@ -250,6 +250,7 @@ void Cluster::report_if_unshared(const Membership& world) const {
 }
 
 void Cluster::leave(Membership& membership) noexcept {
+  if (core_.is_stranded()) return;
   const std::lock_guard lock(mutex_);
   if (!membership.is_open) return;
   start_leaving(std::array{&membership}, false);
@@ -257,6 +258,7 @@ void Cluster::leave(Membership& membership) noexcept {
 }
 
 void Cluster::leave_all() noexcept {
+  if (core_.is_stranded()) return;
   const std::lock_guard lock(mutex_);
   if (members_.empty()) return;
   core_.waits.release_all();

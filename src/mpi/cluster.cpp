@@ -162,7 +162,7 @@ Task Cluster::submit(const Submission& submission, Admission* admission) {
 
 const Reach& Cluster::reach(Batch& batch, const char* call, Use use, const Planner* planner) {
   require_outside_task(call);
-  require_not_recording(core_, call);
+  require_callable(core_, call);
   check_handle(core_, {use.node, Mode::read}, [&] { return call; });
   reach_.clear();
   reach_.add(use);

@@ -153,7 +153,7 @@ Task Communicator::exchange(detail::Use use, int peer, std::optional<std::uint64
   check_rank(peer);
   if (!membership_) throw Error(std::string(call) + " needs a build with MPI");
   detail::Core& core = membership_->core;
-  require_not_recording(core, call);
+  require_callable(core, call);
   Task task;
   bool check_room = false;
   {

@@ -1,7 +1,5 @@
 #include "mpi/courier.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <mutex>
 
@@ -55,14 +53,14 @@ Courier::Courier(Executor& executor, bool is_funnelled) : executor_(executor) {
   if (is_funnelled)
     caller_ = std::this_thread::get_id();
   else
-    thread_ = std::thread([this] { watch(); });
+    thread_ = Thread("plait-mpi", [this] { watch(); });
   executor_.cpu.attach(*this);
 }
 
 void Courier::stop() {
   is_stopping_ = true;
   alarm_.notify();
-  if (thread_.joinable()) thread_.join();
+  thread_.join();
 }
 
 void Courier::add(Channel& channel) {
@@ -150,7 +148,6 @@ bool Courier::poll_alone() {
 }
 
 void Courier::watch() {
-  pthread_setname_np(pthread_self(), "plait-mpi");
   executor_.adopt_thread();
   Pace pace;
   for (auto last_expected = Clock::now();;) {

@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/thread.hpp"
 #include "mpi/channel.hpp"
 #include "sched/poller.hpp"
 
@@ -61,7 +62,7 @@ class Courier final : public Poller {
   alignas(apart) std::atomic<bool> is_parked_{false};
   std::atomic<bool> is_stopping_{false};
   Signal alarm_;
-  std::thread thread_;
+  Thread thread_;
 };
 
 }  // namespace plait::detail

@@ -1,5 +1,7 @@
 #include "mpi/library.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
@@ -13,7 +15,7 @@ namespace plait::detail {
 namespace {
 
 std::atomic<int> users{0};
-std::atomic<bool> is_ours{false};
+std::atomic<pid_t> initialiser{0};  ///< The process in which Plait initialised MPI.
 
 bool is_finalized() {
   int finalized = 0;
@@ -22,7 +24,7 @@ bool is_finalized() {
 }
 
 void finalize(int status, void* /*unused*/) {
-  if (status == 0 && is_ours && users == 0 && !is_finalized()) MPI_Finalize();
+  if (status == 0 && initialiser == getpid() && users == 0 && !is_finalized()) MPI_Finalize();
 }
 
 // Before all static objects are made, so that it runs after one that holds a runtime has gone.
@@ -37,7 +39,7 @@ MpiUser::MpiUser() {
   MPI_Initialized(&flag);
   if (flag == 0) {
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &thread_level_);
-    is_ours = true;
+    initialiser = getpid();
   }
   MPI_Query_thread(&thread_level_);
   MPI_Is_thread_main(&flag);
@@ -55,7 +57,7 @@ Neighbourhood find_neighbourhood(MPI_Comm ranks) {
   int count = 0;
   MPI_Comm_rank(machine, &index);
   MPI_Comm_size(machine, &count);
-  const CpuMask own = allowed_cpus();
+  const CpuMask own = program_cpus();
   std::vector<CpuMask> masks(static_cast<std::size_t>(count));
   MPI_Allgather(&own, sizeof own, MPI_BYTE, masks.data(), sizeof own, MPI_BYTE, machine);
   MPI_Comm_free(&machine);

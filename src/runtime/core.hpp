@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -26,6 +28,9 @@ std::uint32_t next_id();
 /// Another handle to a node that has one.
 Handle share(Node& node);
 
+/// Its address tells apart the copies of the library that a process has loaded.
+extern const char this_copy;
+
 /// What a Runtime is. Handles share it, so that one which outlives the runtime finds it closed.
 class Core : public std::enable_shared_from_this<Core> {
  public:
@@ -33,6 +38,17 @@ class Core : public std::enable_shared_from_this<Core> {
 
   /// Waits for everything, then ends the threads.
   void close() noexcept;
+
+  /// Whether this is a child of the process that has the threads.
+  [[nodiscard]] bool is_forked() const { return getpid() != process_; }
+  /// Whether the threads cannot be waited for: after a fork, or in a task that calls `exit`.
+  [[nodiscard]] bool is_stranded() const {
+    return is_forked() || (executor.is_own_thread() && Thread::caller_is_ending());
+  }
+
+  /// Another copy has its own thread-local state and task types, so it would hang or miscount.
+  [[nodiscard]] bool is_of_this_copy() const { return copy_ == &this_copy; }
+  void require_this_copy() const;
 
   const Config config;
   const std::uint32_t id;
@@ -57,6 +73,11 @@ class Core : public std::enable_shared_from_this<Core> {
   std::unique_ptr<Checker> checker;
   std::unique_ptr<Seals> seals;  ///< Set along with the checker.
   Watchdog watchdog{*this};
+
+ private:
+  const pid_t process_ = getpid();
+  const char* const copy_ = &this_copy;
+  std::shared_ptr<Core> kept_;  ///< Itself, once it has been left stranded.
 };
 
 }  // namespace plait::detail

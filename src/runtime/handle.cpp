@@ -60,7 +60,7 @@ void Handle::set_reducer(std::shared_ptr<const Reducer> reducer) const {
 
 void Handle::invalidate() const {
   Node& node = in_open_runtime(node_);
-  require_not_recording(*node.core, "invalidate()");
+  require_callable(*node.core, "invalidate()");
   if (node.layout->has_pattern)
     throw Error("data with a pattern cannot be invalidated, since no task can write it");
   Batch batch(*node.core);
@@ -71,7 +71,7 @@ void Handle::invalidate() const {
 void Handle::prefetch(const Place& place) const {
   Node& node = in_open_runtime(node_);
   Executor& executor = node.core->executor;
-  require_not_recording(*node.core, "prefetch()");
+  require_callable(*node.core, "prefetch()");
   if (place.backend == nullptr && !place.cpu_only) throw Error("prefetch() needs a place");
   if (!place.cpu_only)
     if (const std::string why_not = executor.devices.provide_for(no_kernel, place);

@@ -70,7 +70,7 @@ void drop(Node& node) {
   const bool gives_back = root.registered && (&node == &root || root.referenced_below == 1);
   if (gives_back && core->seals) Seals::give_back(root);
   if (gives_back && !core->closed && !core->executor.is_own_thread() &&
-      (is_distributed(root) || !is_at_rest(root))) {
+      (is_distributed(root) || !is_at_rest(root)) && !core->is_forked()) {
     batch.reset();
     // A part that this thread holds outlives the whole, and takes over the wait.
     if (!core->waits.this_thread_holds(&root)) core->waits.write_back(root);

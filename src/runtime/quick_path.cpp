@@ -120,6 +120,7 @@ TaskSpec plain_spec(const Core& core, const Submission& submission, unsigned fla
 
 /// While a thread records or tasks are inspected, and in a cluster.
 [[gnu::noinline]] Task submit_unusually(Core& core, const Submission& submission) {
+  core.require_this_copy();
   if (core.recorders.load(std::memory_order_relaxed) != 0) {
     if (is_rehearsing) return {};
     if (const auto kept = try_to_record(core, submission)) return *kept;
@@ -136,7 +137,8 @@ TaskSpec plain_spec(const Core& core, const Submission& submission, unsigned fla
 
 [[gnu::flatten]] plait::Task plait::Runtime::enter(const detail::Submission& submission) {
   detail::Core& core = *core_;
-  if (core.recorders.load(std::memory_order_relaxed) != 0 || core.distributor) [[unlikely]]
+  if (core.recorders.load(std::memory_order_relaxed) != 0 || core.distributor ||
+      !core.is_of_this_copy()) [[unlikely]]
     return detail::submit_unusually(core, submission);
   return is_plain(submission) ? detail::submit_plain(core, submission)
                               : detail::submit_with_care(core, submission);

@@ -230,7 +230,8 @@ bool is_reduced_in_recording(const Node& node) {
   return recorder != nullptr && recorder->reduces(node);
 }
 
-void require_not_recording(const Core& core, const char* call) {
+void require_callable(const Core& core, const char* call) {
+  core.require_this_copy();
   if (Recorder::of(core) != nullptr)
     throw Error(std::string(call) + " cannot be part of a recording");
 }
@@ -240,14 +241,14 @@ void require_not_recording(const Core& core, const char* call) {
 namespace plait {
 
 Recording Runtime::record(const std::function<void()>& body) {
-  detail::require_not_recording(*core_, "record()");
+  detail::require_callable(*core_, "record()");
   detail::Recorder recorder(*this, *core_);
   body();
   return {recorder.finish()};
 }
 
 Task Runtime::launch(const Recording& recording) {
-  detail::require_not_recording(*core_, "launch()");
+  detail::require_callable(*core_, "launch()");
   if (!recording.program) throw Error("launch() got an empty recording");
   if (recording.program->runtime != core_->id)
     throw Error("launch() got a recording of another runtime");

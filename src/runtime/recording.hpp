@@ -36,7 +36,7 @@ std::optional<Task> try_to_record(Core& core, const Submission& submission);
 /// Whether the calling thread has recorded a reduction into the node or a part of it.
 bool is_reduced_in_recording(const Node& node);
 
-/// Throws if the calling thread is recording for this core.
-void require_not_recording(const Core& core, const char* call);
+/// Throws if the calling thread is recording for this core, or the caller is another copy of Plait.
+void require_callable(const Core& core, const char* call);
 
 }  // namespace plait::detail

@@ -67,7 +67,20 @@ Core::Core(const Config& complete_config)
   if (executor.inspection) ++recorders;
 }
 
+const char this_copy = 0;
+
+void Core::require_this_copy() const {
+  if (is_of_this_copy()) return;
+  throw Error(
+      "this runtime was made by another copy of Plait in the process; have them share one, by "
+      "linking the program with -rdynamic, or by loading its libraries with RTLD_GLOBAL");
+}
+
 void Core::close() noexcept {
+  if (is_stranded()) {
+    kept_ = shared_from_this();
+    return;
+  }
   while (executor.resume()) {
   }
   waits.release_all();
@@ -113,7 +126,7 @@ Group Runtime::group() {
 }
 
 void Runtime::cancel(Task task) {
-  detail::require_not_recording(*core_, "cancel()");
+  detail::require_callable(*core_, "cancel()");
   if (task.id == 0) return;
   if (task.runtime != core_->id)
     throw Error("cancel() got a task of another runtime or of a recording");
@@ -130,7 +143,7 @@ void Runtime::cancel(Task task) {
 }
 
 void Runtime::cancel(const Group& group) {
-  detail::require_not_recording(*core_, "cancel()");
+  detail::require_callable(*core_, "cancel()");
   if (!group.state || group.state->runtime != core_->id)
     throw Error("cancel() got a group that is empty or of another runtime");
   group.state->cancelled = true;

@@ -26,7 +26,7 @@ void seal_idle(Core& core) {
 }  // namespace
 
 void Waits::require_outside_task(const char* call) const {
-  require_not_recording(core_, call);
+  require_callable(core_, call);
   if (core_.executor.is_own_thread())
     throw Error(std::string("a task called ") + call +
                 ", which blocks; submit the rest of its work as another task");
@@ -44,6 +44,11 @@ void Waits::block(const Blocked& self, const std::function<bool()>& done) {
   // all tasks is in the workers' counts, which is a bother to them if many tasks are left.
   const bool watches = self.target != nullptr || core_.executor.progress.unfinished() <= few_tasks;
   if (watches ? spin_until(done, spin_time) : signal.spin(epoch, spin_time) && done()) return;
+
+  if (core_.is_forked())
+    throw Error(std::string(self.call) +
+                " would wait for ever, since fork() has left the runtime's threads behind; make "
+                "a new runtime in the child");
 
   BlockedCall blocked(core_, self.call, done);
   std::unique_lock lock(mutex_);

@@ -1,7 +1,5 @@
 #include "runtime/watchdog.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -53,17 +51,17 @@ void Watchdog::restart(Terms terms) {
 
 void Watchdog::start() {
   const std::lock_guard lock(mutex_);
-  if (!thread_.joinable() && !is_stopping_ && terms_.patience != Duration())
-    thread_ = std::thread([this] { watch(); });
+  if (!thread_ && !is_stopping_ && terms_.patience != Duration())
+    thread_ = Thread("plait-watchdog", [this] { watch(); });
 }
 
 void Watchdog::stop() {
   std::unique_lock lock(mutex_);
   is_stopping_ = true;
-  std::thread thread = std::move(thread_);
+  Thread thread = std::move(thread_);
   lock.unlock();
   alarm_.notify();
-  if (thread.joinable()) thread.join();
+  thread.join();
 }
 
 /// Returns false if it is to stop.
@@ -87,7 +85,6 @@ bool Watchdog::has_nothing_to_watch() {
 }
 
 void Watchdog::watch() {
-  pthread_setname_np(pthread_self(), "plait-watchdog");
   const Progress& progress = core_.executor.progress;
   if (!nap(terms_.delay)) return;
   for (unsigned naps = 0;;) {
@@ -138,7 +135,7 @@ BlockedCall::BlockedCall(Core& core, const char* call, const std::function<bool(
   {
     const std::lock_guard lock(core.watchdog.mutex_);
     core.watchdog.blocked_calls_.push_back(call);
-    is_watched_ = core.watchdog.thread_.joinable();
+    is_watched_ = static_cast<bool>(core.watchdog.thread_);
   }
   core.watchdog.wake();
   if (core.executor.shuffle) core.executor.shuffle->add_waiter(is_over);

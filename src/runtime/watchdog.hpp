@@ -8,10 +8,10 @@
 #include <functional>
 #include <mutex>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "base/signal.hpp"
+#include "base/thread.hpp"
 #include "runtime/stall_report.hpp"
 
 namespace plait::detail {
@@ -63,7 +63,7 @@ class Watchdog {
   std::atomic<bool> is_stopping_{false};
   std::mutex mutex_;  ///< A leaf, for the next two.
   std::vector<const char*> blocked_calls_;
-  std::thread thread_;
+  Thread thread_;
 };
 
 /// Announces a thread of the program that is about to sleep in a call, to the watchdog and to

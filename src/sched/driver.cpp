@@ -1,7 +1,5 @@
 #include "sched/driver.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <system_error>
 #include <utility>
@@ -39,15 +37,15 @@ Driver::Driver(Executor& executor, Site& site, DeviceFacts given)
       report = [&estimate, bytes](Duration time) { estimate.add(time, static_cast<float>(bytes)); };
     return report;
   };
-  leader_ = std::thread([this] { lead(); });
+  leader_ = Thread("plait-device", [this] { lead(); });
 }
 
 void Driver::stop() {
   stopping_.store(true);
   signal_.notify();
-  if (leader_.joinable()) leader_.join();
+  leader_.join();
   assistants_signal_.notify();
-  for (std::thread& thread : std::exchange(assistants_, {})) thread.join();
+  assistants_.clear();
 }
 
 void Driver::push(TaskNode& task) {
@@ -90,7 +88,8 @@ void Driver::call_assistants() {
   if (facts.streams != 0 || !launches_are_slow() || ready_.top() == ReadyHeap::Top::none) return;
   const std::size_t wanted = std::min(most_assistants, executor_.workers.size() / 2);
   try {
-    while (assistants_.size() < wanted) assistants_.emplace_back([this] { assist(); });
+    while (assistants_.size() < wanted)
+      assistants_.emplace_back("plait-device", [this] { assist(); });
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
     // The leader gets through the tasks alone too.
   }
@@ -99,7 +98,6 @@ void Driver::call_assistants() {
 
 void Driver::lead() {
   executor_.adopt_thread();
-  pthread_setname_np(pthread_self(), "plait-device");
   Launcher launcher(*this);
   auto last_active = Clock::now();
   for (;;) {
@@ -131,7 +129,6 @@ void Driver::lead() {
 
 void Driver::assist() {
   executor_.adopt_thread();
-  pthread_setname_np(pthread_self(), "plait-device");
   Launcher launcher(*this);
   for (;;) {
     const std::uint32_t epoch = assistants_signal_.epoch();

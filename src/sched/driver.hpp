@@ -8,10 +8,10 @@
 #include <map>
 #include <mutex>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "base/signal.hpp"
+#include "base/thread.hpp"
 #include "sched/executor.hpp"
 #include "sched/queue_picker.hpp"
 
@@ -112,8 +112,8 @@ class Driver {
   std::array<std::deque<Launched>, queue_count> launched_;
   std::array<std::multimap<std::uint64_t, TaskNode*>, queue_count> parked_;  ///< By ticket.
 
-  std::vector<std::thread> assistants_;
-  std::thread leader_;
+  std::vector<Thread> assistants_;
+  Thread leader_;
 };
 
 }  // namespace plait::detail

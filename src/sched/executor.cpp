@@ -19,7 +19,7 @@ Executor::Executor(const Config& config, SubmitLock& lock, Tracer* trace)
   try {
     for (Worker& worker : workers) {
       worker.id = static_cast<unsigned>(threads_.size());
-      threads_.emplace_back([this, &worker] { work(worker); });
+      threads_.emplace_back("plait-cpu", [this, &worker] { work(worker); });
     }
   } catch (...) {
     stop();
@@ -29,7 +29,6 @@ Executor::Executor(const Config& config, SubmitLock& lock, Tracer* trace)
 
 void Executor::stop() {
   cpu.sleep.stop();
-  for (std::thread& thread : threads_) thread.join();
   threads_.clear();
   io_.stop();
   devices.stop();

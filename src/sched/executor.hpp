@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <exception>
-#include <thread>
 #include <utility>
 #include <vector>
 
+#include "base/thread.hpp"
 #include "data/coherence.hpp"
 #include "data/exclusion.hpp"
 #include "graph/task_pool.hpp"
@@ -153,7 +153,7 @@ class Executor {
 
   Team team_;
   IoPool io_{[this](TaskNode& task) { run_blocking(task); }};
-  std::vector<std::thread> threads_;
+  std::vector<Thread> threads_;
 };
 
 }  // namespace plait::detail

@@ -1,7 +1,5 @@
 #include "sched/io_pool.hpp"
 
-#include <pthread.h>
-
 #include <system_error>
 #include <utility>
 
@@ -11,7 +9,7 @@ void IoPool::push(TaskNode& task) {
   const std::lock_guard lock(mutex_);
   try {
     if (unfinished_ >= threads_.size() && threads_.size() < most_threads)
-      threads_.emplace_back([this] { work(); });
+      threads_.emplace_back("plait-io", [this] { work(); });
   } catch (const std::system_error&) {
     if (threads_.empty()) throw;
   }
@@ -21,7 +19,6 @@ void IoPool::push(TaskNode& task) {
 }
 
 void IoPool::work() {
-  pthread_setname_np(pthread_self(), "plait-io");
   std::unique_lock lock(mutex_);
   while (!stopping_) {
     if (TaskNode* task = ready_.pop()) {
@@ -41,7 +38,7 @@ void IoPool::stop() {
   auto threads = std::exchange(threads_, {});
   lock.unlock();
   wake_.notify_all();
-  for (std::thread& thread : threads) thread.join();
+  threads.clear();
 }
 
 }  // namespace plait::detail

@@ -3,9 +3,9 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
-#include <thread>
 #include <vector>
 
+#include "base/thread.hpp"
 #include "sched/ready_heap.hpp"
 
 namespace plait::detail {
@@ -30,7 +30,7 @@ class IoPool {
   ReadyHeap ready_;
   std::size_t unfinished_ = 0;
   bool stopping_ = false;
-  std::vector<std::thread> threads_;
+  std::vector<Thread> threads_;
 };
 
 }  // namespace plait::detail

@@ -25,7 +25,7 @@ void Shuffle::stop() {
     is_stopping_ = true;
   }
   changed_.notify_all();
-  if (thread_.joinable()) thread_.join();
+  thread_.join();
 }
 
 void Shuffle::keep(TaskNode& task, Lane& lane) {

@@ -15,11 +15,11 @@
 #include <functional>
 #include <mutex>
 #include <set>
-#include <thread>
 #include <tuple>
 #include <vector>
 
 #include "base/hardware.hpp"
+#include "base/thread.hpp"
 #include "graph/task_node.hpp"
 
 namespace plait::detail {
@@ -90,7 +90,7 @@ class Shuffle {
   bool is_stopping_ = false;
   Duration patience_with_program_ = std::chrono::seconds(1);
   Duration patience_with_task_ = std::chrono::seconds(5);
-  std::thread thread_{[this] { watch(); }};
+  Thread thread_{"plait-shuffle", [this] { watch(); }};
 };
 
 }  // namespace plait::detail

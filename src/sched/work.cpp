@@ -1,6 +1,4 @@
 // What a CPU worker does with every task.
-#include <pthread.h>
-
 #include <mutex>
 #include <utility>
 
@@ -138,7 +136,6 @@ void Executor::work(Worker& self) {
   adopt_thread();
   own_worker = &self;
   if (tracer != nullptr) tracer->adopt_worker(self.id);
-  pthread_setname_np(pthread_self(), "plait-cpu");
   Lane lane;
   lane.worker = &self;
   for (;;) {

@@ -77,6 +77,14 @@ int keep_a_global_runtime() {
   return count == global->world().size() ? 0 : 1;
 }
 
+int exit_in_a_task() {
+  global.emplace(plait::Config{.cpu_workers = 1});
+  const auto counter = global->world().own(global->variable(0), 1);
+  global->submit([](int&) { std::exit(3); }, counter.update());
+  global->wait();
+  return 0;
+}
+
 /// Rank 1 ends while the others need it.
 int lose_a_rank(std::string_view how) {
   mpi::Runtime rt({.cpu_workers = 1});
@@ -103,6 +111,7 @@ int main(int argc, char** argv) {
   const std::string_view job = argc == 2 ? argv[1] : "";
   if (job == "finalise") return finalise_first();
   if (job == "global") return keep_a_global_runtime();
+  if (job == "task") return exit_in_a_task();
   if (job == "single") return use_a_single_thread();
   return lose_a_rank(job);
 }

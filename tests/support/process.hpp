@@ -70,7 +70,7 @@ class TempFolder {
 };
 
 /// Runs `body` in `count` child processes at once, and fails the test if it fails in one.
-/// No runtime may be alive.
+/// A child cannot run tasks on a runtime of its parent.
 void in_children(int count, const std::function<void()>& body);
 
 }  // namespace plait::test

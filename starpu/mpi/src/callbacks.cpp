@@ -1,7 +1,5 @@
 #include "callbacks.hpp"
 
-#include <pthread.h>
-
 #include <utility>
 
 namespace plait::starpu::mpi {
@@ -12,13 +10,13 @@ Callbacks::~Callbacks() {
     is_stopping_ = true;
   }
   has_work_.notify_one();
-  if (thread_.joinable()) thread_.join();
+  thread_.join();
 }
 
 void Callbacks::push(std::function<void()> callback) {
   {
     const std::lock_guard lock(mutex_);
-    if (!thread_.joinable()) thread_ = std::thread([this] { work(); });
+    if (!thread_) thread_ = detail::Thread("plait-mpi-calls", [this] { work(); });
     queue_.push_back(std::move(callback));
     ++pushed_;
   }
@@ -33,11 +31,10 @@ std::uint64_t Callbacks::drain() {
 
 bool Callbacks::is_own_thread() {
   const std::lock_guard lock(mutex_);
-  return thread_.get_id() == std::this_thread::get_id();
+  return thread_.is_caller();
 }
 
 void Callbacks::work() {
-  pthread_setname_np(pthread_self(), "plait-mpi-calls");
   std::vector<std::function<void()>> taken;
   for (std::unique_lock lock(mutex_);;) {
     has_work_.wait(lock, [&] { return is_stopping_ || !queue_.empty(); });

@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <functional>
 #include <mutex>
-#include <thread>
 #include <vector>
+
+#include "base/thread.hpp"
 
 namespace plait::starpu::mpi {
 
@@ -31,7 +32,7 @@ class Callbacks {
   std::uint64_t pushed_ = 0;
   std::uint64_t done_ = 0;
   bool is_stopping_ = false;
-  std::thread thread_;  ///< From the first callback on.
+  detail::Thread thread_;  ///< From the first callback on.
 };
 
 }  // namespace plait::starpu::mpi

@@ -39,9 +39,10 @@ void bind_to(const detail::CpuMask& mask) {
 void start(State& state) {
   Binding& own = binding();
   own.at_start = detail::allowed_cpus();
+  const detail::CpuMask usable = detail::program_cpus();
   own.cpus.clear();
   for (int cpu = 0; cpu < most_cpus; ++cpu)
-    if (CPU_ISSET_S(cpu, sizeof own.at_start, own.at_start.data())) own.cpus.push_back(cpu);
+    if (CPU_ISSET_S(cpu, sizeof usable, usable.data())) own.cpus.push_back(cpu);
 
   std::vector<int> chosen = ids_from("STARPU_WORKERS_CPUID");
   if (chosen.empty()) chosen = ids_from("STARPU_WORKERS_COREID");
