@@ -19,7 +19,10 @@ set(ENV{OMPI_MCA_hwloc_base_binding_policy} none)
 set(ENV{OMPI_MCA_odls_base_sigkill_timeout} 0)
 set(ENV{OMPI_ALLOW_RUN_AS_ROOT} 1)
 set(ENV{OMPI_ALLOW_RUN_AS_ROOT_CONFIRM} 1)
-# Since version 5, its launcher has settings of its own, and cannot be kept to the loopback.
+# MPICH does the same.
+set(ENV{HYDRA_IFACE} lo)
+set(ENV{UCX_TLS} self,sm)
+# Since version 5, Open MPI's launcher has settings of its own, and cannot be kept to the loopback.
 set(ENV{PRTE_MCA_rmaps_default_mapping_policy} :oversubscribe)
 set(ENV{PRTE_MCA_hwloc_default_binding_policy} none)
 ]])

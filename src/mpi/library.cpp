@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <vector>
@@ -15,7 +16,8 @@ namespace plait::detail {
 namespace {
 
 std::atomic<int> users{0};
-std::atomic<pid_t> initialiser{0};  ///< The process in which Plait initialised MPI.
+std::atomic<bool> is_ours{false};
+std::atomic<pid_t> process{0};  ///< That of the users. A forked child is no rank.
 
 bool is_finalized() {
   int finalized = 0;
@@ -24,7 +26,18 @@ bool is_finalized() {
 }
 
 void finalize(int status, void* /*unused*/) {
-  if (status == 0 && initialiser == getpid() && users == 0 && !is_finalized()) MPI_Finalize();
+  if (status != 0 || process != getpid() || is_finalized()) return;
+  if (users == 0) {
+    if (is_ours) MPI_Finalize();
+    return;
+  }
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  if (ranks == 1) return;
+  // MPICH's launcher would kill the other ranks, and report success. glibc goes on with the
+  // remaining exit handlers.
+  std::fputs("plait: a rank has exited before its runtime ended, which ends the job\n", stderr);
+  std::exit(EXIT_FAILURE);
 }
 
 // Before all static objects are made, so that it runs after one that holds a runtime has gone.
@@ -39,12 +52,13 @@ MpiUser::MpiUser() {
   MPI_Initialized(&flag);
   if (flag == 0) {
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &thread_level_);
-    initialiser = getpid();
+    is_ours = true;
   }
   MPI_Query_thread(&thread_level_);
   MPI_Is_thread_main(&flag);
   if (flag == 0 && thread_level_ < MPI_THREAD_SERIALIZED)
     throw Error("only the thread that initialised MPI may use it; ask for MPI_THREAD_MULTIPLE");
+  process = getpid();
   ++users;
 }
 

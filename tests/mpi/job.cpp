@@ -80,7 +80,7 @@ int keep_a_global_runtime() {
 int exit_in_a_task() {
   global.emplace(plait::Config{.cpu_workers = 1});
   const auto counter = global->world().own(global->variable(0), 1);
-  global->submit([](int&) { std::exit(3); }, counter.update());
+  global->submit([](int&) { std::exit(0); }, counter.update());
   global->wait();
   return 0;
 }
