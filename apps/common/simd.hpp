@@ -5,6 +5,9 @@
 
 #include <vector>
 
+/// The kernels cannot use these: their vectors have no operators, and no size at compile time.
+#define PLAIT_SIZELESS_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+
 #if defined(__x86_64__)
 #define PLAIT_X86_VERSIONS(name) \
   HWY_CHOOSE_AVX3(name), HWY_CHOOSE_AVX2(name), HWY_CHOOSE_SSE4(name), HWY_CHOOSE_SSSE3(name)

@@ -8,7 +8,7 @@
 #include <tuple>
 
 // SSSE3 cannot compare 64-bit lanes, so it would gain nothing.
-#define HWY_DISABLED_TARGETS HWY_SSSE3
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | PLAIT_SIZELESS_TARGETS)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "intersect/kernels/simd.cpp"
 #include <hwy/foreach_target.h>  // Must precede highway.h.

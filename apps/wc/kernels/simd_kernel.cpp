@@ -9,8 +9,7 @@
 #include "wc/kernels/bytewise.hpp"
 #include "wc/kernels/shuffle_tables.hpp"
 
-// Vectors without a size cannot have the operators that the rules use.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#define HWY_DISABLED_TARGETS PLAIT_SIZELESS_TARGETS
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "wc/kernels/simd_kernel.cpp"
 #include <hwy/foreach_target.h>  // Must precede highway.h.
