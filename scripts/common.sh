@@ -31,6 +31,8 @@ has_library() {
 has() {
   case $1 in
     g++) command -v "${CXX:-g++}" >/dev/null ;;
+    g++-aarch64-linux-gnu) command -v aarch64-linux-gnu-g++ >/dev/null ;;
+    qemu-user-static) command -v qemu-aarch64-static >/dev/null ;;
     ninja-build) command -v ninja >/dev/null ;;
     libcli11-dev) has_file include/CLI/CLI.hpp ;;
     libfmt-dev) has_file include/fmt/core.h ;;

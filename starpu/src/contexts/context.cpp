@@ -115,7 +115,7 @@ const Enlisted context_family{
 
 using PolicyCallback = void (*)(unsigned);
 
-void read_settings(const char* call, va_list list, ContextSettings& settings) {
+void read_settings(const char* call, va_list& list, ContextSettings& settings) {
   while (const int keyword = va_arg(list, int)) {
     if (keyword == STARPU_SCHED_CTX_POLICY_NAME)
       settings.policy = &policy_named(call, va_arg(list, const char*));

@@ -53,7 +53,7 @@ struct Request {
   std::vector<Partition> partitions;
 };
 
-Request read_request(const char* call, va_list list) {
+Request read_request(const char* call, va_list& list) {
   Request request;
   Wishes* current = &request.wishes;
   while (const int keyword = va_arg(list, int)) {

@@ -22,7 +22,7 @@ bool policy_wants_models() {
   return policy.starts_with("dm") || policy.find("heft") != std::string_view::npos;
 }
 
-History& history_for_devices(starpu_perfmodel& model, int impl, std::va_list arguments) {
+History& history_for_devices(starpu_perfmodel& model, int impl, std::va_list& arguments) {
   std::vector<starpu_perfmodel_device> devices;
   for (int type = va_arg(arguments, int); type != -1; type = va_arg(arguments, int)) {
     devices.push_back({static_cast<starpu_worker_archtype>(type), va_arg(arguments, int),

@@ -14,7 +14,7 @@ namespace {
 using Callback = void (*)(void*);
 
 /// Returns false if the keyword is none about callbacks.
-bool read_callback(int keyword, va_list list, starpu_task& task) {
+bool read_callback(int keyword, va_list& list, starpu_task& task) {
   switch (keyword) {
     case STARPU_CALLBACK:
       task.callback_func = va_arg(list, Callback);
@@ -58,7 +58,7 @@ bool read_callback(int keyword, va_list list, starpu_task& task) {
 }
 
 /// Returns false if the keyword is none that sets a field of the task.
-bool read_field(int keyword, va_list list, starpu_task& task) {
+bool read_field(int keyword, va_list& list, starpu_task& task) {
   switch (keyword) {
     case STARPU_EXECUTE_WHERE:
       task.where = static_cast<std::int32_t>(va_arg(list, unsigned long long));
@@ -117,7 +117,7 @@ bool read_field(int keyword, va_list list, starpu_task& task) {
   }
 }
 
-std::span<starpu_task*> read_tasks(va_list list) {
+std::span<starpu_task*> read_tasks(va_list& list) {
   const unsigned count = va_arg(list, unsigned);
   return {va_arg(list, starpu_task**), count};
 }
@@ -158,7 +158,7 @@ void Draft::add_array(starpu_data_handle_t* handles, int count) {
   }
 }
 
-void Draft::read_rare(int keyword, va_list list) {
+void Draft::read_rare(int keyword, va_list& list) {
   switch (keyword) {
     case STARPU_NONE:
       static_cast<void>(va_arg(list, starpu_data_handle_t));

@@ -15,7 +15,7 @@ namespace plait::starpu {
 class Draft {
  public:
   /// If there is a task `into`, that is the one to be built.
-  Draft(const char* call, starpu_codelet* cl, va_list list, starpu_task* into = nullptr);
+  Draft(const char* call, starpu_codelet* cl, va_list& list, starpu_task* into = nullptr);
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() {
@@ -41,7 +41,7 @@ class Draft {
   starpu_task& task();
   void add_value(const void* value, std::size_t size);
   void add_array(starpu_data_handle_t* handles, int count);
-  void read_rare(int keyword, va_list list);
+  void read_rare(int keyword, va_list& list);
   void read_defaults(const starpu_task& task);
   void check_count() {
     const int wanted = closure_.cl != nullptr ? closure_.cl->nbuffers : 0;

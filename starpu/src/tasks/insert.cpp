@@ -12,7 +12,7 @@
 
 namespace plait::starpu {
 
-Draft::Draft(const char* call, starpu_codelet* cl, va_list list, starpu_task* into)
+Draft::Draft(const char* call, starpu_codelet* cl, va_list& list, starpu_task* into)
     : call_(call), task_(into), owns_task_(into == nullptr) {
   constexpr int any_access = STARPU_RW | STARPU_SCRATCH | STARPU_REDUX | STARPU_MPI_REDUX;
   closure_.cl = cl;

@@ -34,7 +34,7 @@ std::span<char> next_value(const char* call, Packed& state) {
 }
 
 /// Returns the number of values that are left, and moves `at` to the first of them.
-int unpack(const char* call, const char*& at, va_list list) {
+int unpack(const char* call, const char*& at, va_list& list) {
   if (at == nullptr) misuse(call, "the task has no values");
   int left = read<int>(at);
   for (; left > 0; --left) {
