@@ -5,6 +5,8 @@
 #include <fstream>
 #include <vector>
 
+#include "base/settings.hpp"
+
 // Null in a program without OpenMP.
 extern "C" {
 [[gnu::weak]] int omp_get_num_places();
@@ -61,7 +63,9 @@ CpuMask allowed_cpus() {
 }
 
 std::optional<CpuMask> cpus_of_openmp() {
-  const int places = omp_get_num_places == nullptr ? 0 : omp_get_num_places();
+  // Asking starts LLVM's OpenMP, which takes time and resets the caller's mask.
+  if (omp_get_num_places == nullptr || !sets_openmp_binding()) return std::nullopt;
+  const int places = omp_get_num_places();
   if (places == 0) return std::nullopt;
   const CpuMask own = allowed_cpus();
   CpuMask all{};

@@ -1,5 +1,7 @@
 #include "base/settings.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <climits>
 #include <cstdlib>
@@ -77,6 +79,13 @@ Config complete(Config config, unsigned usual_workers) {
     config.trace_file = given;
   complete_checks(config);
   return config;
+}
+
+bool sets_openmp_binding() {
+  static const bool is_set = std::ranges::any_of(
+      std::array{"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"},
+      [](const char* name) { return std::getenv(name) != nullptr; });
+  return is_set;
 }
 
 }  // namespace plait::detail
