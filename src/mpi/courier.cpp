@@ -30,11 +30,15 @@ TaskList reversed(TaskList list) {
 /// never spins for long, since the peer or a worker may need this very core.
 class Courier::Pace {
  public:
-  Duration after(bool moved) {
+  /// In a silence, it sleeps for at least `least`.
+  Duration after(bool moved, Duration least = {}) {
     const auto now = Clock::now();
     if (moved) last_move_ = now;
-    if (now - last_move_ < linger && now - awake_since_ < longest_spin) return {};
-    const Duration pause = std::clamp((now - last_move_) / 16, shortest_pause, longest_pause);
+    const Duration silence = now - last_move_;
+    if (silence < linger && now - awake_since_ < longest_spin) return {};
+    const Duration pause =
+        silence < linger ? shortest_pause
+                         : std::clamp(silence / 16, std::max(least, shortest_pause), longest_pause);
     awake_since_ = now + pause;
     return pause;
   }
@@ -147,6 +151,13 @@ bool Courier::poll_alone() {
   return moved;
 }
 
+// With all workers busy, each look interrupts one. This keeps that to the same small share of any
+// rank's time.
+Duration Courier::least_pause() const {
+  const auto workers = static_cast<Duration::rep>(executor_.workers.size());
+  return executor_.cpu.sleep.sleeping() == 0 ? tick / workers : Duration();
+}
+
 void Courier::watch() {
   executor_.adopt_thread();
   Pace pace;
@@ -158,7 +169,7 @@ void Courier::watch() {
       last_expected = Clock::now();
       const bool was_served = was_served_.exchange(false, std::memory_order_relaxed);
       if (was_served) pace = {};
-      if (!was_served) pause = pace.after(poll_alone());
+      if (!was_served) pause = pace.after(poll_alone(), least_pause());
     } else if (pace = {}; Clock::now() - last_expected > park_after) {
       is_parked_ = true;
       if (!expecting_.load()) alarm_.sleep(epoch);

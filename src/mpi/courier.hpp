@@ -51,6 +51,7 @@ class Courier final : public Poller {
   bool poll(Lane& lane, Depth depth);
   bool poll_alone();
   void expect();
+  [[nodiscard]] Duration least_pause() const;
   void watch();
 
   Executor& executor_;
