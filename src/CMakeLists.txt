@@ -7,6 +7,7 @@ add_library(plait STATIC
   base/cpu_count.cpp
   base/file_io.cpp
   base/fingerprint.cpp
+  base/give_way.cpp
   base/settings.cpp
   base/signal.cpp
   base/thread.cpp

@@ -80,12 +80,14 @@ std::size_t acquire(const Round& r) {
   return times(batch, [&](std::uint32_t i) { r.side.acquire(i % r.size); });
 }
 
-std::size_t round_trips(const Round& r) {
+std::size_t round_trips_of(std::uint32_t tasks, const Round& r) {
   return times(100, [&](std::uint32_t) {
-    times(r.size, [&](std::uint32_t) { r.side.update({}); });
+    times(tasks, [&](std::uint32_t) { r.side.update({}); });
     r.side.acquire(0);
   });
 }
+std::size_t round_trips(const Round& r) { return round_trips_of(r.size, r); }
+std::size_t single_trips(const Round& r) { return round_trips_of(1, r); }
 
 std::size_t reduce(const Round& r) {
   return grouped(r, [&] { r.side.reduce(0, r.size); });
@@ -124,6 +126,7 @@ constexpr Operation table[] = {
     {"submitters", "threads", {2, 20}, submitters},
     {"crowded", "workers a core", {2, 10}, stencil, Setting::crowded},
     {"neighbours", "% of the cores", {10, 100}, stencil, Setting::neighbours},
+    {"busy-trip", "% of the cores", {10, 100}, single_trips, Setting::neighbours},
     {"cholesky", "rows", {600, 6000}, nullptr, Setting::matrix},
 };
 

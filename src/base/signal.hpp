@@ -1,9 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <thread>
 
+#include "base/give_way.hpp"
 #include "base/hardware.hpp"
 
 namespace plait::detail {
@@ -11,14 +12,14 @@ namespace plait::detail {
 /// Polls for at most `limit`, giving way to other threads. Returns whether the condition came true.
 template <class Condition>
 bool spin_until(const Condition& condition, Duration limit) {
-  const auto deadline = Clock::now() + limit;
+  const auto start = Clock::now();
   do {
     for (int i = 0; i < 16; ++i) {
       if (condition()) return true;
       relax();
     }
-    std::this_thread::yield();
-  } while (Clock::now() < deadline);
+    if (!give_way()) limit = std::min(limit, brief_spin);
+  } while (Clock::now() - start < limit);
   return false;
 }
 

@@ -28,8 +28,7 @@ void watch(Executor& executor, TaskNode& task) {
   const auto waiting = executor.progress.wait_for_one();
   executor.cpu.submitter.vacate();
   executor.cpu.submitter.note_waiting();
-  const auto deadline = Clock::now() + std::chrono::microseconds(4);
-  while (!is_ready(executor.pool, task) && Clock::now() < deadline) relax();
+  spin_until([&] { return is_ready(executor.pool, task); }, std::chrono::microseconds(4));
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ constexpr Duration spin_time = microseconds(60);
 // each other waiting long enough to sleep again.
 constexpr Duration listen_time = microseconds(1000);
 // From here on a spinning worker gives way to other threads, such as the submitter.
-constexpr Duration yield_after = microseconds(6);
+constexpr Duration yield_after = brief_spin;
 // Each look at the inbox takes a cache line from the submitter. So a look that yields less than a
 // batch is followed by a pause, for all workers.
 constexpr Duration inbox_pause = microseconds(2);
@@ -106,8 +106,13 @@ TaskNode* CpuQueues::poll(Worker& self) {
       listens = true;
     }
     if (self.solo && !std::exchange(reported, true)) progress_.report();
-    if (now - start > yield_after || (submitter.waited_here() && !expects_more()))
-      std::this_thread::yield();
+    const bool is_late = now - start > yield_after;
+    if (expects_more()) {
+      // The other process may well be the rank that is to answer.
+      if (is_late) std::this_thread::yield();
+    } else if ((is_late || submitter.waited_here()) && !give_way() && is_late) {
+      break;
+    }
     relax();
   }
   progress_.report();

@@ -1,7 +1,5 @@
 #include "sched/submitter_cpu.hpp"
 
-#include <thread>
-
 #include "base/cpu_count.hpp"
 
 namespace plait::detail {
@@ -31,7 +29,7 @@ void SubmitterCpu::note_chunk() {
 void SubmitterCpu::resume() {
   last_chunk_.store(Clock::now(), std::memory_order_relaxed);
   // Waking has probably interrupted a worker. It gets to end its task, and then sees the claim.
-  if (claim()) std::this_thread::yield();
+  if (claim()) give_way();
 }
 
 void SubmitterCpu::vacate() {

@@ -6,6 +6,7 @@
 
 #include <plait/plait.hpp>
 
+#include "base/give_way.hpp"
 #include "support/checks.hpp"
 #include "support/process.hpp"
 #include "support/testbed.hpp"
@@ -51,6 +52,14 @@ TEST(Idleness, ARuntimeWithAnIdleDeviceUsesNoCpu) {
   testbed.runtime().wait();
   linger();
   EXPECT_LT(load_during(nap), near_zero);
+}
+
+TEST(Yields, WentElsewhereOnlyIfTheProcessUsedTooLittleTimeToHaveFilledThem) {
+  detail::YieldMeter meter;
+  EXPECT_FALSE(meter.went_elsewhere(milliseconds(4), milliseconds(100)));
+  EXPECT_FALSE(meter.went_elsewhere(milliseconds(4), milliseconds(104)));
+  EXPECT_TRUE(meter.went_elsewhere(milliseconds(4), milliseconds(105)));
+  EXPECT_FALSE(meter.went_elsewhere(milliseconds(4), milliseconds(200)));
 }
 
 TEST(Throttling, KeepsTheBacklogNearMaxPending) {

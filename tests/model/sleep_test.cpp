@@ -13,6 +13,7 @@ bool plait::detail::has_landed_badly(Worker& /*self*/, std::span<const Worker> /
   return false;
 }
 void plait::detail::move_to_free_cpu(Worker& /*self*/, std::span<const Worker> /*workers*/) {}
+bool plait::detail::give_way() { return true; }
 bool plait::detail::sets_openmp_binding() { return false; }
 
 namespace plait::model {
