@@ -1,7 +1,7 @@
 function(plait_must_not_compile case message)
   add_test(NAME MustNotCompile.${case}
     COMMAND ${CMAKE_COMMAND} -DCASE=${case} "-DMESSAGE=${message}" -DCOMPILER=${CMAKE_CXX_COMPILER}
-            -DSOURCE_HEADERS=${PROJECT_SOURCE_DIR}/include
+            -DCOMPILER_ID=${CMAKE_CXX_COMPILER_ID} -DSOURCE_HEADERS=${PROJECT_SOURCE_DIR}/include
             -DBUILD_HEADERS=${PROJECT_BINARY_DIR}/include
             -P ${CMAKE_CURRENT_SOURCE_DIR}/check.cmake)
   set_tests_properties(MustNotCompile.${case} PROPERTIES LABELS slow-build TIMEOUT 120)
