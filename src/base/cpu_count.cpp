@@ -88,8 +88,7 @@ void leave_cpus(const CpuMask& unwanted) {
 }
 
 unsigned usable_cpus() {
-  const CpuMask mask = program_cpus();
-  const auto allowed = static_cast<unsigned>(std::max(1, CPU_COUNT_S(sizeof mask, mask.data())));
+  const unsigned allowed = std::max(1U, count_cpus(program_cpus()));
   return std::min(allowed, cpu_quota().value_or(allowed));
 }
 

@@ -31,6 +31,10 @@ inline void add_cpu(CpuMask& mask, int cpu) {
   CPU_SET_S(static_cast<std::size_t>(cpu), sizeof mask, mask.data());
 }
 
+inline unsigned count_cpus(const CpuMask& mask) {
+  return static_cast<unsigned>(CPU_COUNT_S(sizeof mask, mask.data()));
+}
+
 /// Moves the calling thread to an allowed CPU that is not among these, if there is one.
 void leave_cpus(const CpuMask& unwanted);
 

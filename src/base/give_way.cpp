@@ -12,12 +12,6 @@ constexpr Duration crowded_for = std::chrono::milliseconds(100);
 
 alignas(apart) std::atomic<Clock::time_point> crowded_until{};
 
-Duration process_time() {
-  timespec used{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-  return std::chrono::seconds(used.tv_sec) + Duration(used.tv_nsec);
-}
-
 }  // namespace
 
 bool give_way() {
@@ -26,7 +20,8 @@ bool give_way() {
   std::this_thread::yield();
   const auto end = Clock::now();
   thread_local YieldMeter meter;
-  if (end - start > YieldMeter::long_yield && meter.went_elsewhere(end - start, process_time()))
+  if (end - start > YieldMeter::long_yield &&
+      meter.went_elsewhere(end - start, cpu_time(CLOCK_PROCESS_CPUTIME_ID)))
     crowded_until.store(end + crowded_for, std::memory_order_relaxed);
   return true;
 }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <ctime>
 
 namespace plait::detail {
 
@@ -12,6 +13,13 @@ inline constexpr std::size_t apart = 128;
 
 using Clock = std::chrono::steady_clock;
 using Duration = std::chrono::nanoseconds;
+
+/// Reads the CPU clock of the thread, or that of the process.
+inline Duration cpu_time(clockid_t clock) {
+  timespec used{};
+  clock_gettime(clock, &used);
+  return std::chrono::seconds(used.tv_sec) + Duration(used.tv_nsec);
+}
 
 inline void relax() {
 #if defined(__x86_64__)

@@ -71,11 +71,7 @@ std::vector<ReadAccess> hash_reads(const CheckedCall& call, bool all) {
 /// ThreadSanitizer would see a race with threads that the copy does not have.
 [[gnu::noinline]] PLAIT_UNSEEN void begin_rehearsal() { is_rehearsing = true; }
 
-Duration thread_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
+Duration thread_time() { return cpu_time(CLOCK_THREAD_CPUTIME_ID); }
 
 }  // namespace
 

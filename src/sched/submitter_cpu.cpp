@@ -39,8 +39,7 @@ void SubmitterCpu::vacate() {
 }
 
 void SubmitterCpu::move_if_crowded(std::size_t aside) const {
-  const CpuMask allowed = allowed_cpus();
-  const auto cpus = static_cast<std::size_t>(CPU_COUNT_S(sizeof allowed, allowed.data()));
+  const std::size_t cpus = count_cpus(allowed_cpus());
   if (cpus < 2 || aside <= workers_ / cpus) return;
   CpuMask own{};
   add_cpu(own, sched_getcpu());

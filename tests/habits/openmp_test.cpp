@@ -1,6 +1,5 @@
 // Runs with OMP_PROC_BIND, and a place for each CPU.
 #include <omp.h>
-#include <sched.h>
 
 #include <algorithm>
 
@@ -13,10 +12,7 @@
 namespace plait::test {
 namespace {
 
-unsigned own_cpus() {
-  const detail::CpuMask mask = detail::allowed_cpus();
-  return static_cast<unsigned>(CPU_COUNT_S(sizeof mask, mask.data()));
-}
+unsigned own_cpus() { return detail::count_cpus(detail::allowed_cpus()); }
 
 TEST(OpenMpBinding, LeavesTheWorkersAllPlacesAndTheMainThreadItsOwn) {
   const auto places = static_cast<unsigned>(omp_get_num_places());

@@ -123,7 +123,7 @@ unsigned starpu_get_next_bindid(unsigned flags, unsigned* preferred, unsigned np
 
 void starpu_bind_thread_on_cpu(int cpuid) {
   plait::detail::CpuMask mask{};
-  CPU_SET_S(starpu_cpu_os_index(cpuid), sizeof mask, mask.data());
+  plait::detail::add_cpu(mask, starpu_cpu_os_index(cpuid));
   bind_to(mask);
 }
 
