@@ -41,6 +41,8 @@ class Core : public std::enable_shared_from_this<Core> {
 
   /// Whether this is a child of the process that has the threads.
   [[nodiscard]] bool is_forked() const { return getpid() != process_; }
+  /// For a call that is about to wait for them.
+  void require_threads(const char* call) const;
   /// Whether the threads cannot be waited for: after a fork, or in a task that calls `exit`.
   [[nodiscard]] bool is_stranded() const {
     return is_forked() || (executor.is_own_thread() && Thread::caller_is_ending());

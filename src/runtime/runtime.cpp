@@ -76,6 +76,13 @@ void Core::require_this_copy() const {
       "linking the program with -rdynamic, or by loading its libraries with RTLD_GLOBAL");
 }
 
+void Core::require_threads(const char* call) const {
+  if (!is_forked()) return;
+  throw Error(std::string(call) +
+              " would wait for ever, since fork() has left the runtime's threads behind; a child "
+              "cannot use its parent's runtime");
+}
+
 void Core::close() noexcept {
   if (is_stranded()) {
     kept_ = shared_from_this();

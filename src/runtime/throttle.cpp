@@ -50,6 +50,7 @@ void Throttle::wait_for_workers() {
   const bool in_task = core_.executor.is_own_thread();
   if (!in_task) own_cpu.note_chunk();
   if (pool.chunks_out() < limit() || core_.executor.pause.is_on()) return;
+  core_.require_threads("submit()");
 
   Progress& progress = core_.executor.progress;
   const auto waiting = progress.wait_for_room();

@@ -45,11 +45,6 @@ void Waits::block(const Blocked& self, const std::function<bool()>& done) {
   const bool watches = self.target != nullptr || core_.executor.progress.unfinished() <= few_tasks;
   if (watches ? spin_until(done, spin_time) : signal.spin(epoch, spin_time) && done()) return;
 
-  if (core_.is_forked())
-    throw Error(std::string(self.call) +
-                " would wait for ever, since fork() has left the runtime's threads behind; make "
-                "a new runtime in the child");
-
   BlockedCall blocked(core_, self.call, done);
   std::unique_lock lock(mutex_);
   blocked_.push_back(&self);

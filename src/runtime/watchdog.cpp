@@ -132,6 +132,7 @@ void Watchdog::look(unsigned periods) {
 
 BlockedCall::BlockedCall(Core& core, const char* call, const std::function<bool()>& is_over)
     : core_(core), call_(call), is_over_(is_over) {
+  core.require_threads(call);
   {
     const std::lock_guard lock(core.watchdog.mutex_);
     core.watchdog.blocked_calls_.push_back(call);

@@ -67,7 +67,7 @@ class Watchdog {
 };
 
 /// Announces a thread of the program that is about to sleep in a call, to the watchdog and to
-/// PLAIT_SEED.
+/// PLAIT_SEED. Throws in a forked child.
 class BlockedCall {
  public:
   /// Other threads call `is_over` too. If it is empty, tasks run for as long as this lives.

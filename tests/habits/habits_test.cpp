@@ -72,7 +72,7 @@ TEST(Habits, ATaskMayExitWhileTheRuntimeIsGlobal) {
 TEST(Habits, AForkedChildGetsAnErrorFromAWaitAndCanEnd) {
   Gate gate;
   int value = 0;
-  std::optional<Runtime> rt(Config{.cpu_workers = 1});
+  std::optional<Runtime> rt(Config{.cpu_workers = 1, .max_pending = 1000});
   auto x = rt->data(value);
   std::atomic<bool> has_begun = false;
   rt->submit(
@@ -86,6 +86,10 @@ TEST(Habits, AForkedChildGetsAnErrorFromAWaitAndCanEnd) {
   in_children(1, [&] {
     alarm(60);
     EXPECT_TRUE(throws_error([&] { rt->wait(); }, {"wait()", "fork()"}));
+    const auto submit_for_ever = [&] {
+      for (;;) rt->submit([](int&) {}, x.update());
+    };
+    EXPECT_TRUE(throws_error(submit_for_ever, {"submit()", "fork()"}));
     x = {};
     rt.reset();
   });

@@ -120,6 +120,7 @@ int starpu_mpi_initialize_extended(int* rank, int* world_size) {
 }
 
 int starpu_mpi_shutdown() {
+  if (running != nullptr && running->core.is_stranded()) return 0;
   int is_finalised = 0;
   MPI_Finalized(&is_finalised);
   if (is_finalised == 0) session(__func__);

@@ -42,8 +42,9 @@ void Session::close(const char* call) {
 }
 
 void Session::poll_until(const std::function<bool()>& condition) {
+  const char* const call = "a call of StarPU-MPI";
   const std::function<bool()> unknown;
-  detail::BlockedCall blocked(core, "a call of StarPU-MPI", unknown);
+  auto blocked = guarded(call, [&] { return detail::BlockedCall(core, call, unknown); });
   core.executor.cpu.submitter.vacate();
   courier_.run([] {},
                [&] {

@@ -9,6 +9,7 @@
 #include "base/memory.hpp"
 #include "base/state.hpp"
 #include "contexts/lock.hpp"
+#include "runtime/core.hpp"
 #include "workers/gangs.hpp"
 
 namespace plait::starpu {
@@ -182,6 +183,7 @@ void* starpu_sched_ctx_exec_parallel_code(void* (*func)(void*), void* param,
   require_may_block(__func__);
   const Gang gang = gang_of(workers_in(__func__, sched_ctx_id));
   if (gang.cpus.empty()) return func(param);
+  guarded(__func__, [call = __func__] { state(call).core.require_threads(call); });
   struct Handshake {
     std::latch stand_still{1};
     std::latch go_on{1};

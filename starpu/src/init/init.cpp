@@ -5,6 +5,7 @@
 
 #include "base/lifecycle.hpp"
 #include "init/conf.hpp"
+#include "runtime/core.hpp"
 #include "tasks/waits.hpp"
 
 namespace plait::starpu {
@@ -87,6 +88,8 @@ void starpu_wait_initialized() { is_up.wait(0); }
 void starpu_worker_wait_for_initialisation() { is_up.wait(0); }
 
 void starpu_shutdown() {
+  // A handler that runs at exit also runs in a forked child, and in a task that exits.
+  if (started != nullptr && started->core.is_stranded()) return;
   const std::lock_guard lock(mutex);
   State& running = state(__func__);
   if (--init_calls != 0) return;

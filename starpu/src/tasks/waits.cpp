@@ -35,15 +35,18 @@ void block(const char* call, const std::function<bool()>& condition, Duration na
   const auto waiting = executor.progress.wait_for_one();
   executor.cpu.submitter.vacate();
   executor.cpu.submitter.note_waiting();
-  const std::function<bool()> unknown;
-  detail::BlockedCall blocked(started->core, call, is_pure ? condition : unknown);
-  for (bool spins = nap == detail::Signal::forever;; spins = false) {
+  if (nap == detail::Signal::forever) {
     const std::uint32_t epoch = signal.epoch();
-    if (condition()) return;
-    if (spins && signal.spin(epoch, spin_time)) continue;
-    blocked.sleep(epoch, nap);
-    if (nap < longest_nap) nap += nap / 2;
+    if (condition() || (signal.spin(epoch, spin_time) && condition())) return;
   }
+  guarded(call, [&] {
+    const std::function<bool()> unknown;
+    detail::BlockedCall blocked(started->core, call, is_pure ? condition : unknown);
+    for (std::uint32_t epoch = signal.epoch(); !condition(); epoch = signal.epoch()) {
+      blocked.sleep(epoch, nap);
+      if (nap < longest_nap) nap += nap / 2;
+    }
+  });
 }
 
 /// For conditions on counts. No task would be cheap if each had to tell the waiters.

@@ -1,5 +1,8 @@
 /* Starting, stopping and pausing, and the workers. */
 #include <sched.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "common.h"
 
@@ -68,6 +71,62 @@ TEST(Shutdown, RunsReadyTasksAndLeavesBlockedOnes) {
   starpu_shutdown();
   CHECK_NOTES("a");
 }
+
+#if ON_PLAIT /* StarPU hangs. */
+/* Returns in a child, which has no workers. The parent ends as the child does. */
+static void go_on_in_a_child(void) {
+  start();
+  starpu_task_wait_for_no_ready();
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    return;
+  }
+  int status = 0;
+  CHECK_EQ(waitpid(child, &status, 0), child);
+  if (WIFSIGNALED(status)) raise(WTERMSIG(status));
+  exit(WEXITSTATUS(status));
+}
+
+static void* do_nothing(void* argument) { return argument; }
+
+TEST_ABORTS(ForkedChild, CannotWaitForATag, "fork()") {
+  go_on_in_a_child();
+  starpu_tag_declare_deps(1, 1, (starpu_tag_t)2);
+  starpu_tag_wait(1);
+}
+
+TEST_ABORTS(ForkedChild, CannotWaitForACountOfTasks, "fork()") {
+  go_on_in_a_child();
+  CHECK_OK(starpu_task_submit(noting_task('a')));
+  starpu_task_wait_for_n_submitted(0);
+}
+
+TEST_ABORTS(ForkedChild, CannotStopTheWorkersForParallelCode, "fork()") {
+  go_on_in_a_child();
+  starpu_sched_ctx_exec_parallel_code(do_nothing, NULL, 0);
+}
+
+TEST(ForkedChild, EndsThroughAHandlerThatShutsDown) {
+  CHECK_OK(atexit(starpu_shutdown));
+  go_on_in_a_child();
+  CHECK(starpu_is_initialized());
+}
+
+static void exit_in_kernel(void** buffers, void* argument) {
+  (void)buffers, (void)argument;
+  exit(0);
+}
+
+TEST(Shutdown, AtExitLetsATaskExit) {
+  static struct starpu_codelet exiting = {.cpu_funcs = {exit_in_kernel}};
+  start();
+  CHECK_OK(atexit(starpu_shutdown));
+  CHECK_OK(starpu_task_insert(&exiting, 0));
+  starpu_task_wait_for_all();
+  CHECK(!"the task has ended the program");
+}
+#endif
 
 TEST(Pause, HoldsTasksBackButNotData) {
   start();
