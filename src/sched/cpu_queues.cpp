@@ -90,6 +90,20 @@ TaskNode* CpuQueues::look_around(Worker& self) {
   return self.solo && lineup.look(self.lined_up) != 0 ? &lineup_call : shared.pop();
 }
 
+void CpuQueues::begin_search() {
+  // Summing the counts would disturb busy workers, so the last to run out of work does it.
+  if (sleep.begin_search() >= workers_.size()) progress_.report();
+}
+
+/// The waiter may keep the CPU for a whole time slice, so what it submits must wake a sleeper.
+bool CpuQueues::give_way_to_waiter(const Worker& self) {
+  if (self.solo) return give_way();
+  sleep.end_search();
+  const bool gave_way = give_way();
+  begin_search();
+  return gave_way;
+}
+
 /// Looks for work until the spin time is over or the mode changes.
 TaskNode* CpuQueues::poll(Worker& self) {
   const Worker* const mode = self.solo ? &self : nullptr;
@@ -110,7 +124,10 @@ TaskNode* CpuQueues::poll(Worker& self) {
     if (expects_more()) {
       // The other process may well be the rank that is to answer.
       if (is_late) std::this_thread::yield();
-    } else if ((is_late || submitter.waited_here()) && !give_way() && is_late) {
+    } else if (submitter.waited_here()) {
+      if (self.solo && sleep.sleeping() != 0) break;
+      if (!give_way_to_waiter(self) && is_late) break;
+    } else if (is_late && !give_way()) {
       break;
     }
     relax();
@@ -146,8 +163,7 @@ TaskNode* CpuQueues::find(Worker& self) {
   if ((std::exchange(self.was_in_team, false) && !submitter.waited_here()) || expects_more())
     for (const auto until = Clock::now() + yield_after; Clock::now() < until; relax())
       if (TaskNode* task = try_find(self)) return task;
-  // Summing the counts would disturb busy workers, so the last to run out of work does it.
-  if (sleep.begin_search() >= workers_.size()) progress_.report();
+  begin_search();
   while (!sleep.is_stopping()) {
     if (has_landed_badly(self, workers_)) {
       // It may have to wait for its new CPU, and nobody must count on it meanwhile.

@@ -80,6 +80,8 @@ class CpuQueues {
     Duration pause;  ///< Until the next look.
   };
   Look take_batch(Worker& self, std::uint64_t share);
+  void begin_search();
+  bool give_way_to_waiter(const Worker& self);
   TaskNode* poll(Worker& self);
   void leave_solo(Worker& self, bool ran_dry);
   [[nodiscard]] bool has_work() const;

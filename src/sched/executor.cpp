@@ -16,6 +16,7 @@ Executor::Executor(const Config& config, SubmitLock& lock, Tracer* trace)
       devices(*this, config),
       placement(*this, config),
       team_(*this, config.cpu_workers) {
+  cpu.submitter.note_waiting();
   try {
     for (Worker& worker : workers) {
       worker.id = static_cast<unsigned>(threads_.size());
@@ -80,6 +81,9 @@ void Executor::sleep(std::uint32_t epoch, Duration limit) {
     poller->sleep(progress.signal, epoch, limit);
   else
     progress.signal.sleep(epoch, limit);
+  cpu.submitter.note_waiting();
+  // Waking has probably interrupted a searcher, which has to count itself out.
+  if (progress.all_finished()) give_way();
 }
 
 }  // namespace plait::detail
