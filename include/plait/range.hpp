@@ -12,7 +12,7 @@ namespace plait {
 /// A box of indices: dimension d runs from `begin[d]` up to `end[d]`. Dimension 0 is the
 /// innermost loop, as it is the contiguous one in memory.
 ///
-/// As the first argument of a task it makes the task data-parallel. A CPU kernel then takes one
+/// Right after the kernel, it makes the task data-parallel. A CPU kernel then takes one
 /// index per dimension in its place, or a Range to loop over by itself, and is called from many
 /// workers at once. A device kernel gets the whole range.
 template <std::size_t Rank>

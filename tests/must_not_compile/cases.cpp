@@ -48,6 +48,10 @@ void misuse(plait::Runtime& rt, const plait::Data<int>& x, const plait::Vector<f
             rt.variable<std::string>().write());
 #elif defined(ARangeThatIsNotFirst)
   rt.submit([](int&, plait::Range<1>) {}, x.update(), plait::range(4));
+#elif defined(ARangeBeforeTheKernel)
+  rt.submit(plait::range(4), [](std::size_t) {});
+#elif defined(AnAccessBeforeTheKernel)
+  rt.submit(x.update(), [](int&) {});
 #elif defined(AMutableKernelOverARange)
   rt.submit([count = 0](std::size_t) mutable { ++count; }, plait::range(4));
 #endif

@@ -45,7 +45,7 @@ struct Closure<std::tuple<Impls...>, Bindings...> {
                 "plait: a kernel has at most one CPU implementation");
   static_assert(sizeof...(Impls) == 0 || cpu_count + device_count > 0,
                 "plait: this build has none of the kernel's implementations");
-  static_assert((Bindings::rank + ... + 0) == rank, "plait: a range is the task's first argument");
+  static_assert((Bindings::rank + ... + 0) == rank, "plait: a range comes right after the kernel");
 
   template <bool OnDevice, std::size_t... At, class Fn, class... Context>
   void call(std::index_sequence<At...> /*each*/, [[maybe_unused]] void* const* views, Fn&& function,

@@ -40,6 +40,13 @@ constexpr bool takes_indices() {
     return false;
 }
 
+template <class Fn>
+inline constexpr bool is_an_argument = false;
+template <std::size_t Rank>
+inline constexpr bool is_an_argument<Range<Rank>> = true;
+template <class T, bool Writable>
+inline constexpr bool is_an_argument<Access<T, Writable>> = true;
+
 /// How a data-parallel loop holds an argument: small constants and views by value.
 template <class T, class Plain = std::remove_cvref_t<T>>
 using LoopArgument = std::conditional_t<
@@ -62,6 +69,7 @@ struct ImplTraits {
   // A kernel over a range has two forms, so its signature does not show what is wrong.
   using Why = typename Misfit<fits || leading_rank<Bindings...> != 0, false, Fn,
                               ArgumentOf<Bindings, false>...>::type;
+  static_assert(!is_an_argument<Fn>, "plait: the kernel comes before its range and its accesses");
   static_assert(!Why::is_unmarked,
                 "plait: mark a device kernel as one, such as with PLAIT_CUDA_IMPL(function)");
   static_assert(counts_agree<Why::given, Why::taken>,
@@ -71,7 +79,7 @@ struct ImplTraits {
                 "plait: the kernel's parameters do not fit its accesses: one has another type (a "
                 "vector is a std::span, and read() gives a const view)");
   static_assert(
-      fits || !std::is_same_v<Why, NoReason>,
+      fits || is_an_argument<Fn> || !std::is_same_v<Why, NoReason>,
       "plait: the kernel's parameters do not fit its accesses (read() gives a const view)");
 
   static constexpr bool loses_a_result() {
