@@ -73,6 +73,7 @@ class Search {
     makecontext(&thread.context, enter, 0);
   }
 
+  [[nodiscard]] std::size_t current() const { return current_; }
   Thread& self() { return threads_[current_]; }
 
   std::size_t choose(std::size_t count) {
@@ -231,6 +232,7 @@ void require(bool holds, const char* otherwise) {
   if (!holds) search.stop(otherwise);
 }
 
+int thread_number() { return static_cast<int>(search.current()); }
 Value tick() { return ++search.self().ticks; }
 
 Location create(Value initial) { return search.memory.create(initial); }

@@ -41,6 +41,8 @@ void spawn(std::function<void()> thread);
 void succeed();
 void require(bool holds, const char* otherwise);
 
+/// Threads are numbered from 0, in the order of `spawn`.
+int thread_number();
 /// Counts this thread's calls.
 Value tick();
 

@@ -1,5 +1,17 @@
 #include "model/checks.hpp"
 
+namespace plait::detail {
+
+/// Of two workers, the first shares its CPU with the submitter, which never gives it back.
+int sched_getcpu() { return model::thread_number() % 2; }
+bool give_way() {
+  static const int never = 0;
+  model::await(model::locate(&never), [](model::Value) { return false; });
+  return true;
+}
+
+}  // namespace plait::detail
+
 // The code under test follows the primitives.
 #include "base/cpu_count.cpp"
 #include "base/signal.cpp"
@@ -8,12 +20,11 @@
 #include "sched/sleep.cpp"
 #include "sched/submitter_cpu.cpp"
 
-// The model's threads have no CPUs of their own.
+// The model's threads stay where they are.
 bool plait::detail::has_landed_badly(Worker& /*self*/, std::span<const Worker> /*workers*/) {
   return false;
 }
 void plait::detail::move_to_free_cpu(Worker& /*self*/, std::span<const Worker> /*workers*/) {}
-bool plait::detail::give_way() { return true; }
 bool plait::detail::sets_openmp_binding() { return false; }
 
 namespace plait::model {
@@ -142,6 +153,17 @@ TEST(ModelOfSleep, ABlockedSoloWorkerHoldsUpNoOtherTask) {
     });
   };
   EXPECT_EQ(fault_in<Two>(within(1), blocking), "");
+}
+
+TEST(ModelOfSleep, AWorkerThatHasYieldedToTheSubmitterHoldsUpNoTask) {
+  const auto sharing = [](Two& world) {
+    world.start([](Two&, Worker&, std::size_t) { succeed(); });
+    spawn([&world] {
+      world.cpu.submitter.note_waiting();
+      world.submit(0);
+    });
+  };
+  EXPECT_EQ(fault_in<Two>(within(2), sharing), "");
 }
 
 TEST(ModelOfSleep, NoTaskIsMissedWhenTheSoloEnds) {
