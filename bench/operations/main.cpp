@@ -75,7 +75,9 @@ double fastest(const Contender& contender, Trial trial) {
     trial.size = std::min(trial.size, most_peer_handles);
   }
   // The kernel's time slices last milliseconds.
-  if (setting == Setting::crowded || setting == Setting::neighbours) trial.seconds *= 5;
+  if (setting == Setting::crowded || setting == Setting::neighbours ||
+      setting == Setting::computing)
+    trial.seconds *= 5;
 
   double best = 0;
   for (const unsigned workers : worker_counts(contender.workers, trial)) {
@@ -83,7 +85,8 @@ double fastest(const Contender& contender, Trial trial) {
         fmt::format("{} on {} with {} workers", trial.operation.name, contender.option, workers);
     const double time = in_child(what, [&] {
       // By default libgomp spins for milliseconds, also on a core that the awaited thread needs.
-      if (setting != Setting::plain) setenv("OMP_WAIT_POLICY", "passive", 0);
+      if (setting != Setting::plain && setting != Setting::computing)
+        setenv("OMP_WAIT_POLICY", "passive", 0);
       Start* start = contender.start;
       if (start == nullptr) start = load_from_module<Start>(contender.module_name(), "start_side");
       return nanoseconds(trial, start, workers);
@@ -96,14 +99,15 @@ double fastest(const Contender& contender, Trial trial) {
 
 void compare(const Trial& trial, const Options& options) {
   const Operation& operation = trial.operation;
+  const bool computes = operation.setting == Setting::computing;
   const bool is_long =
-      operation.setting == Setting::restarted || operation.setting == Setting::matrix;
+      computes || operation.setting == Setting::restarted || operation.setting == Setting::matrix;
   const auto row = [&](const char* table) {
     return Row{fmt::format("{}: {}, {} {}", table, operation.name, trial.size, operation.counts),
                0,
                is_long ? "µs" : "ns",
                {},
-               times(2)};
+               times(computes ? 1 / 1.1 : 2)};
   };
   Row native = row("Operations");
   Row adapted = row("StarPU's operations");

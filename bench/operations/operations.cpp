@@ -108,6 +108,31 @@ std::size_t scratch(const Round& r) {
 
 std::size_t out_of_turn(const Round& r) { return r.side.out_of_turn(0, r.size), r.size; }
 
+/// The submitter computes for `size` microseconds, and so can a task on this cell.
+Update lasting(const Round& r, std::uint32_t cell) { return {cell, 0, 0, r.rounds * r.size / 5}; }
+void compute(const Round& r) {
+  Cell own;
+  lasting(r, 0).on(&own);
+}
+
+std::size_t overlap(const Round& r) {
+  times(8 * r.cores, [&](std::uint32_t i) {
+    r.side.update({i % registered_cells, 0, 0, r.rounds});
+  });
+  r.side.wait();
+  compute(r);
+  r.side.update(lasting(r, 0));
+  return compute(r), 1;
+}
+
+std::size_t early_result(const Round& r) {
+  r.side.update({0, 0, 0, r.rounds});
+  for (std::uint32_t i = 1; i < r.cores; ++i)
+    r.side.update(lasting(r, i % (registered_cells - 1) + 1));
+  r.side.acquire(0);
+  return compute(r), 1;
+}
+
 constexpr Operation table[] = {
     {"start", "workers a core", {1, 10}, start, Setting::restarted},
     {"register", "handles", {1000, 1'000'000}, enrol, Setting::handles},
@@ -127,6 +152,8 @@ constexpr Operation table[] = {
     {"crowded", "workers a core", {2, 10}, stencil, Setting::crowded},
     {"neighbours", "% of the cores", {10, 100}, stencil, Setting::neighbours},
     {"busy-trip", "% of the cores", {10, 100}, single_trips, Setting::neighbours},
+    {"overlap", "µs", {200, 2000}, overlap, Setting::computing},
+    {"early-result", "µs", {200, 2000}, early_result, Setting::computing},
     {"cholesky", "rows", {600, 6000}, nullptr, Setting::matrix},
 };
 
