@@ -9,16 +9,17 @@
 
 namespace plait::detail {
 
-/// Polls for at most `limit`, giving way to other threads. Returns whether the condition came true.
+/// Polls for at most `limit`, or briefly if it does not yield. Returns whether the condition came
+/// true.
 template <class Condition>
-bool spin_until(const Condition& condition, Duration limit) {
+bool spin_until(const Condition& condition, Duration limit, bool may_yield = true) {
   const auto start = Clock::now();
   do {
     for (int i = 0; i < 16; ++i) {
       if (condition()) return true;
       relax();
     }
-    if (!give_way()) limit = std::min(limit, brief_spin);
+    if (!may_yield || !give_way()) limit = std::min(limit, brief_spin);
   } while (Clock::now() - start < limit);
   return false;
 }

@@ -6,6 +6,7 @@
 
 #include "data/private_copies.hpp"
 #include "graph/edges.hpp"
+#include "sched/spread.hpp"
 
 namespace plait::detail {
 namespace {
@@ -28,7 +29,9 @@ void watch(Executor& executor, TaskNode& task) {
   const auto waiting = executor.progress.wait_for_one();
   executor.cpu.submitter.vacate();
   executor.cpu.submitter.note_waiting();
-  spin_until([&] { return is_ready(executor.pool, task); }, std::chrono::microseconds(4));
+  // A worker on this CPU needs a yield, which is for the wait itself to weigh.
+  if (has_worker(sched_getcpu(), executor.workers)) return;
+  spin_until([&] { return is_ready(executor.pool, task); }, std::chrono::microseconds(4), false);
 }
 
 }  // namespace

@@ -34,7 +34,8 @@ void Waits::require_outside_task(const char* call) const {
 
 void Waits::block(const Blocked& self, const std::function<bool()>& done) {
   const TracedActivity traced(core_.tracer.get(), Tracer::Activity::wait);
-  Signal& signal = core_.executor.progress.signal;
+  Progress& progress = core_.executor.progress;
+  Signal& signal = progress.signal;
   SubmitterCpu& own_cpu = core_.executor.cpu.submitter;
   own_cpu.vacate();
   own_cpu.note_waiting();
@@ -42,8 +43,13 @@ void Waits::block(const Blocked& self, const std::function<bool()>& done) {
   if (done()) return;
   // Watching the condition itself saves the signal's way from core to core. But that of a wait for
   // all tasks is in the workers' counts, which is a bother to them if many tasks are left.
-  const bool watches = self.target != nullptr || core_.executor.progress.unfinished() <= few_tasks;
-  if (watches ? spin_until(done, spin_time) : signal.spin(epoch, spin_time) && done()) return;
+  if (self.target != nullptr) {
+    if (progress.spin_for_one(done, spin_time)) return;
+  } else if (progress.unfinished() <= few_tasks) {
+    if (spin_until(done, spin_time)) return;
+  } else if (signal.spin(epoch, spin_time) && done()) {
+    return;
+  }
 
   BlockedCall blocked(core_, self.call, done);
   std::unique_lock lock(mutex_);

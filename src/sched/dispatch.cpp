@@ -180,7 +180,7 @@ void Executor::grant(TaskNode& task, Lane& lane) {
   auto waiting = Hold::State::waiting;
   if (!hold->state.compare_exchange_strong(waiting, Hold::State::granted)) end_held(task, lane);
   progress.count_finished(1);
-  progress.signal.notify();
+  progress.report_one();
 }
 
 void Executor::release(Hold& hold) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/signal.hpp"
+#include "sched/waiter_yields.hpp"
 #include "sched/worker.hpp"
 
 namespace plait::detail {
@@ -47,6 +48,22 @@ class Progress {
     if (draining_.load(std::memory_order_relaxed) != 0 && all_finished()) signal.notify();
   }
 
+  /// For a thread that has ended something that a `wait_for_one` may be about.
+  void report_one() {
+    if (picking_.load(std::memory_order_relaxed) != 0) yields_.note_news(Clock::now());
+    signal.notify();
+  }
+
+  /// Like `spin_until`, within a `wait_for_one`.
+  template <class Condition>
+  bool spin_for_one(const Condition& condition, Duration limit) {
+    if (!yields_.wait_may_yield()) return spin_until(condition, limit, false);
+    const auto start = Clock::now();
+    const bool is_met = spin_until(condition, limit);
+    yields_.note_spin(start, Clock::now());
+    return is_met;
+  }
+
   /// For a thread that has returned a chunk of tasks.
   void report_chunks_out(std::size_t chunks) {
     if (throttled_.load() != 0 && chunks <= resume_at_.load(std::memory_order_relaxed))
@@ -85,6 +102,7 @@ class Progress {
   std::atomic<std::size_t> resume_at_{0};
   alignas(apart) std::atomic<std::uint64_t> submitted_{0};
   alignas(apart) std::atomic<std::uint64_t> finished_elsewhere_{0};
+  WaiterYields yields_;
 };
 
 }  // namespace plait::detail

@@ -16,10 +16,14 @@ int cpu_of(const Worker& worker) { return worker.cpu.load(std::memory_order_rela
 
 }  // namespace
 
+bool has_worker(int cpu, std::span<const Worker> workers) {
+  return std::ranges::find(workers, cpu, cpu_of) != workers.end();
+}
+
 bool has_landed_badly(Worker& self, std::span<const Worker> workers) {
   const int own = sched_getcpu();
   if (own == cpu_of(self)) return false;
-  const bool is_taken = std::ranges::count(workers, own, cpu_of) != 0;
+  const bool is_taken = has_worker(own, workers);
   self.cpu.store(own, std::memory_order_relaxed);
   return is_taken && Clock::now() >= self.next_move;
 }

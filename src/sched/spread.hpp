@@ -6,6 +6,9 @@
 
 namespace plait::detail {
 
+/// Whether a worker that is awake last looked for work there.
+bool has_worker(int cpu, std::span<const Worker> workers);
+
 /// Notes where the worker is, and returns whether it should move because another is there too.
 ///
 /// A worker that is woken while the submitter is still running often lands beside its waker. The

@@ -7,6 +7,7 @@
 #include <plait/plait.hpp>
 
 #include "base/give_way.hpp"
+#include "sched/waiter_yields.hpp"
 #include "support/checks.hpp"
 #include "support/process.hpp"
 #include "support/testbed.hpp"
@@ -60,6 +61,22 @@ TEST(Yields, WentElsewhereOnlyIfTheProcessUsedTooLittleTimeToHaveFilledThem) {
   EXPECT_FALSE(meter.went_elsewhere(milliseconds(4), milliseconds(104)));
   EXPECT_TRUE(meter.went_elsewhere(milliseconds(4), milliseconds(105)));
   EXPECT_FALSE(meter.went_elsewhere(milliseconds(4), milliseconds(200)));
+}
+
+TEST(Yields, OfAWaiterStopForSomeWaitsOnlyIfItWentOnLongAfterTheNews) {
+  const auto sleeps_after = [](int news_ms, int start_ms, int end_ms) {
+    const auto at = [](int ms) { return detail::Clock::time_point(milliseconds(ms)); };
+    detail::WaiterYields yields;
+    yields.note_news(at(news_ms));
+    yields.note_spin(at(start_ms), at(end_ms));
+    int sleeps = 0;
+    while (!yields.wait_may_yield()) ++sleeps;
+    return sleeps;
+  };
+  EXPECT_EQ(sleeps_after(11, 10, 14), 60);
+  EXPECT_EQ(sleeps_after(11, 10, 5000), 100);
+  EXPECT_EQ(sleeps_after(14, 10, 14), 0) << "the wait itself was long";
+  EXPECT_EQ(sleeps_after(9, 10, 14), 0) << "the news was for an earlier wait";
 }
 
 TEST(Throttling, KeepsTheBacklogNearMaxPending) {

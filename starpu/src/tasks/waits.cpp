@@ -37,7 +37,8 @@ void block(const char* call, const std::function<bool()>& condition, Duration na
   executor.cpu.submitter.note_waiting();
   if (nap == detail::Signal::forever) {
     const std::uint32_t epoch = signal.epoch();
-    if (condition() || (signal.spin(epoch, spin_time) && condition())) return;
+    const auto has_news = [&] { return signal.epoch() != epoch; };
+    if (condition() || (executor.progress.spin_for_one(has_news, spin_time) && condition())) return;
   }
   guarded(call, [&] {
     const std::function<bool()> unknown;
