@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/program.hpp"
 #include "common/random.hpp"
 
 namespace bench::operations {
@@ -133,6 +134,13 @@ std::size_t early_result(const Round& r) {
   return compute(r), 1;
 }
 
+std::size_t recursion(const Round& r) {
+  std::atomic<std::size_t> leaves = 0;
+  r.side.spawn_and_wait({&r.side, &leaves, r.size, r.rounds});
+  example::require(leaves == std::size_t{1} << r.size, "the recursion has lost tasks");
+  return leaves;
+}
+
 constexpr Operation table[] = {
     {"start", "workers a core", {1, 10}, start, Setting::restarted},
     {"register", "handles", {1000, 1'000'000}, enrol, Setting::handles},
@@ -154,6 +162,7 @@ constexpr Operation table[] = {
     {"busy-trip", "% of the cores", {10, 100}, single_trips, Setting::neighbours},
     {"overlap", "µs", {200, 2000}, overlap, Setting::computing},
     {"early-result", "µs", {200, 2000}, early_result, Setting::computing},
+    {"recursion", "levels", {8, 16}, recursion, Setting::computing},
     {"cholesky", "rows", {600, 6000}, nullptr, Setting::matrix},
 };
 

@@ -24,7 +24,7 @@ enum class Setting {
   restarted,   ///< Each round has a runtime of its own, with `size` workers for each core.
   crowded,     ///< There are `size` workers for each core.
   neighbours,  ///< `size` percent of the cores, at least one, have a busy process.
-  computing,   ///< The submitter computes too, so that the work is nearly all of a round's time.
+  computing,   ///< Work, also that of the submitter, is nearly all of a round's time.
   matrix,      ///< The round is a factorisation of that size.
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -57,6 +58,18 @@ struct Load {
 using LightLoad = Load<256>;
 using HeavyLoad = Load<16384>;
 
+class Side;
+
+/// A step of a recursion. It spawns two more, or at depth 0 works and counts.
+struct Branch {
+  Side* side;
+  std::atomic<std::size_t>* leaves;
+  std::uint32_t depth;
+  std::uint32_t rounds;
+
+  void operator()() const;
+};
+
 /// Thrown by a side that does not have an operation.
 struct Lacking {};
 
@@ -81,6 +94,9 @@ class Side {
   virtual void update(Update /*task*/) { throw Lacking(); }
   virtual void carry(std::uint32_t /*cell*/, const LightLoad& /*load*/) { throw Lacking(); }
   virtual void carry(std::uint32_t /*cell*/, const HeavyLoad& /*load*/) { throw Lacking(); }
+  /// Tasks call this too.
+  virtual void spawn(Branch /*task*/) { throw Lacking(); }
+  virtual void spawn_and_wait(Branch root) { spawn(root), wait(); }
   /// The caller stirs the cell, after the tasks on it.
   virtual void acquire(std::uint32_t /*cell*/) { throw Lacking(); }
   /// A task adds 1 to a cell, or to two, in any order with others of its kind.
@@ -101,6 +117,15 @@ class Side {
     throw Lacking();
   }
 };
+
+inline void Branch::operator()() const {
+  if (depth != 0) {
+    for (int i = 0; i < 2; ++i) side->spawn({side, leaves, depth - 1, rounds});
+    return;
+  }
+  [[maybe_unused]] const volatile std::uint64_t kept = busy_work(1, rounds);
+  leaves->fetch_add(1, std::memory_order_relaxed);
+}
 
 using Start = Side*(const Setup& setup);
 

@@ -54,6 +54,15 @@ class OpenMpSide final : public Side {
   void carry(std::uint32_t cell, const LightLoad& load) override { carry_any(cell, load); }
   void carry(std::uint32_t cell, const HeavyLoad& load) override { carry_any(cell, load); }
 
+  void spawn(Branch task) override {
+#pragma omp task
+    task();
+  }
+  void spawn_and_wait(Branch root) override {
+#pragma omp taskgroup
+    spawn(root);
+  }
+
   void acquire(std::uint32_t cell) override {
 #pragma omp taskwait depend(inout : cells_[cell])
     stir(cells_[cell]);

@@ -17,6 +17,7 @@ class SerialSide final : public Side {
   }
   void carry(std::uint32_t cell, const LightLoad& load) override { load(cells_[cell]); }
   void carry(std::uint32_t cell, const HeavyLoad& load) override { load(cells_[cell]); }
+  void spawn(Branch task) override { task.rounds = 0, task(); }
   void acquire(std::uint32_t cell) override { stir(cells_[cell]); }
   void commute(std::uint32_t cell, std::uint32_t other) override {
     ++cells_[cell].value;

@@ -34,6 +34,8 @@ class PlaitSide final : public Side {
     rt_.submit(load, cells_[cell].update());
   }
 
+  void spawn(Branch task) override { rt_.submit(task); }
+
   void acquire(std::uint32_t cell) override { stir(*rt_.acquire(cells_[cell].update())); }
 
   void commute(std::uint32_t cell, std::uint32_t other) override {

@@ -25,6 +25,8 @@ class TaskflowSide final : public Side {
   void carry(std::uint32_t cell, const LightLoad& load) override { carry_any(cell, load); }
   void carry(std::uint32_t cell, const HeavyLoad& load) override { carry_any(cell, load); }
 
+  void spawn(Branch task) override { executor_.silent_async(task); }
+
   void acquire(std::uint32_t cell) override {
     const tf::AsyncTask& writer = order_.writer(cell);
     while (!writer.empty() && !writer.is_done()) std::this_thread::yield();
