@@ -12,6 +12,7 @@ constexpr Duration usual_patience = std::chrono::milliseconds(200);
 // For a submitter that tasks may well be waiting for: a task, or the holder of a scoped access
 // or of a gate.
 constexpr Duration short_patience = std::chrono::milliseconds(2);
+constexpr std::uint64_t chunks_of_a_producer = 3;
 
 }  // namespace
 
@@ -44,18 +45,51 @@ void Throttle::wait_for_room() {
   wait_for_workers();
 }
 
+/// It is called once for each chunk that the caller opens.
+Throttle::Kind Throttle::callers_kind() const {
+  const Executor& executor = core_.executor;
+  if (!executor.is_own_thread()) return program;
+  thread_local const TaskNode* last = nullptr;
+  thread_local std::uint64_t chunks = 0;
+  const TaskNode* const task = Executor::host_task();
+  chunks = task != nullptr && std::exchange(last, task) == task ? chunks + 1 : 1;
+  if (chunks < chunks_of_a_producer) return spawner;
+  if (executor.this_worker() == nullptr) return io_producer;
+  return executor.workers.size() > 1 ? cpu_producer : spawner;
+}
+
+void Throttle::allow_more(Kind kind) {
+  allowed_[kind].store(core_.executor.pool.chunks_out() + window_, std::memory_order_relaxed);
+  core_.executor.progress.signal.notify();
+}
+
 void Throttle::wait_for_workers() {
-  const TaskPool& pool = core_.executor.pool;
-  SubmitterCpu& own_cpu = core_.executor.cpu.submitter;
-  const bool in_task = core_.executor.is_own_thread();
-  if (!in_task) own_cpu.note_chunk();
-  if (pool.chunks_out() < limit() || core_.executor.pause.is_on()) return;
+  Executor& executor = core_.executor;
+  const Kind kind = callers_kind();
+  if (kind == program) executor.cpu.submitter.note_chunk();
+  if (executor.pool.chunks_out() < limit(kind) || executor.pause.is_on()) return;
   core_.require_threads("submit()");
 
+  const auto waiting = executor.progress.wait_for_room();
+  if (waiting_spawners_ != 0) allow_more(spawner);
+  if (kind == spawner) {
+    if (waiting.place() != 0) return;
+    const Progress::Waiting as_spawner(waiting_spawners_);
+    sleep_until_room(kind);
+  } else if (kind == cpu_producer) {
+    const Progress::Waiting as_producer(waiting_cpu_producers_);
+    if (as_producer.place() >= executor.workers.size() / 2) return allow_more(kind);
+    sleep_until_room(kind);
+  } else {
+    sleep_until_room(kind);
+  }
+}
+
+void Throttle::sleep_until_room(Kind kind) {
+  const TaskPool& pool = core_.executor.pool;
   Progress& progress = core_.executor.progress;
-  const auto waiting = progress.wait_for_room();
-  // Workers that all wait for room would leave nobody to make it.
-  if (in_task && !waiting.is_first()) return;
+  SubmitterCpu& own_cpu = core_.executor.cpu.submitter;
+  const bool in_task = kind != program;
   const Duration patience =
       in_task || core_.executor.closed_gates != 0 || core_.waits.this_thread_holds()
           ? short_patience
@@ -67,7 +101,7 @@ void Throttle::wait_for_workers() {
   std::uint64_t finished = progress.finished();
   auto last_progress = Clock::now();
   for (;;) {
-    const std::size_t resume_at = limit() - (window_ + 1) / 2;
+    const std::size_t resume_at = limit(kind) - (window_ + 1) / 2;
     progress.resume_submitters_at(resume_at);
     const std::uint32_t epoch = progress.signal.epoch();
     if (pool.chunks_out() <= resume_at) break;

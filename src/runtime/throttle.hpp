@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -17,6 +19,11 @@ class Core;
 /// told from their being slow. So each stretch of time in which no task ends admits one more
 /// window. Only a silence longer than all before it does, so slow tasks add no more than the
 /// slowest of them.
+///
+/// A task that waits takes a thread from those that make room. A *producer*, which has submitted
+/// many tasks itself, waits unless half of the CPU workers do. Any other task is a *spawner*, such
+/// as a step of a recursion, and waits only while nobody else submits. If one of a kind cannot
+/// wait, holding the others back saves no memory, so that kind is allowed another window.
 class Throttle {
  public:
   explicit Throttle(Core& core);
@@ -33,13 +40,22 @@ class Throttle {
   [[gnu::noinline]] void wait_for_room();
 
   /// When no task is left.
-  void reset() { windows_.store(1, std::memory_order_relaxed); }
+  void reset() {
+    windows_.store(1, std::memory_order_relaxed);
+    for (auto& allowed : allowed_) allowed.store(0, std::memory_order_relaxed);
+  }
 
  private:
+  enum Kind : std::uint8_t { program, io_producer, cpu_producer, spawner, kinds };
+
   bool ends_window();
+  [[nodiscard]] Kind callers_kind() const;
   void wait_for_workers();
-  [[nodiscard]] std::size_t limit() const {
-    return window_ * windows_.load(std::memory_order_relaxed);
+  void sleep_until_room(Kind kind);
+  void allow_more(Kind kind);
+  [[nodiscard]] std::size_t limit(Kind kind) const {
+    return std::max(window_ * windows_.load(std::memory_order_relaxed),
+                    allowed_[kind].load(std::memory_order_relaxed));
   }
 
   Core& core_;
@@ -47,6 +63,9 @@ class Throttle {
   std::uint64_t generation_ = 0;
   std::uint64_t window_start_ = 0;  ///< Under a seed: the generation of the last wait.
   std::atomic<std::size_t> windows_{1};
+  std::array<std::atomic<std::size_t>, kinds> allowed_{};  ///< In chunks.
+  std::atomic<unsigned> waiting_cpu_producers_{0};
+  std::atomic<unsigned> waiting_spawners_{0};
   std::atomic<std::uint64_t> finished_at_growth_{0};
 };
 

@@ -163,13 +163,6 @@ void Executor::conclude(TaskNode& task, bool succeeded, Clock::time_point start,
   finish(task, lane);
 }
 
-void Executor::run_blocking(TaskNode& task) {
-  adopt_thread();
-  Lane lane;
-  run_staged(task, lane);
-  flush(lane);
-}
-
 void Executor::grant(TaskNode& task, Lane& lane) {
   // A copy, because a release can destroy the closure as soon as the state has changed.
   const auto hold = *static_cast<std::shared_ptr<Hold>*>(task.closure());

@@ -63,6 +63,8 @@ class Executor {
   [[nodiscard]] const Worker* this_worker() const;
   /// For a kernel on a CPU worker or on a device's thread: its task.
   [[nodiscard]] static TaskNode& running();
+  /// On a CPU worker or a thread for I/O, what tells its task from the next. Otherwise null.
+  [[nodiscard]] static const TaskNode* host_task();
   static void note_launch(TaskNode& task);
 
   /// Whether no worker or device has anything to do. It is exact only while nothing changes.

@@ -80,15 +80,16 @@ class Progress {
   /// Announces a waiting thread while it lives.
   class Waiting {
    public:
-    explicit Waiting(std::atomic<unsigned>& count) : count_(count), first_(count_++ == 0) {}
+    explicit Waiting(std::atomic<unsigned>& count) : count_(count), place_(count_++) {}
     Waiting(const Waiting&) = delete;
     Waiting& operator=(const Waiting&) = delete;
     ~Waiting() { --count_; }
-    [[nodiscard]] bool is_first() const { return first_; }
+    /// How many were waiting already.
+    [[nodiscard]] unsigned place() const { return place_; }
 
    private:
     std::atomic<unsigned>& count_;
-    bool first_;
+    unsigned place_;
   };
   Waiting wait_for_all() { return Waiting(draining_); }
   Waiting wait_for_one() { return Waiting(picking_); }

@@ -1,4 +1,4 @@
-// What a CPU worker does with every task.
+// What a CPU worker, or a thread for I/O, does with every task.
 #include <mutex>
 #include <utility>
 
@@ -12,6 +12,7 @@ constexpr Duration watch_time = std::chrono::microseconds(8);
 
 thread_local Worker* own_worker = nullptr;
 thread_local TaskNode* launching = nullptr;
+thread_local const TaskNode* blocking_task = nullptr;
 
 }  // namespace
 
@@ -21,6 +22,9 @@ TaskNode& Executor::running() {
   // The caller may give the task flags.
   if (own_worker->runs_lined_up) served_->leave_lineup(*own_worker);
   return *own_worker->running;
+}
+const TaskNode* Executor::host_task() {
+  return own_worker != nullptr ? own_worker->running : blocking_task;
 }
 void Executor::note_launch(TaskNode& task) { launching = &task; }
 
@@ -130,6 +134,14 @@ void Executor::leave_lineup(Worker& self) const {
   } while (entry != nullptr);
   self.runs_lined_up = false;
   pass_on(lane);
+}
+
+void Executor::run_blocking(TaskNode& task) {
+  adopt_thread();
+  blocking_task = &task;
+  Lane lane;
+  run_staged(task, lane);
+  flush(lane);
 }
 
 void Executor::work(Worker& self) {

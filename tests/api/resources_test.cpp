@@ -17,6 +17,8 @@ namespace {
 
 using std::chrono::milliseconds;
 
+constexpr int pending_limit = 512;
+
 /// The share of one core that the process uses while this thread does `action`.
 double load_during(const std::function<void()>& action) {
   const auto start = std::chrono::steady_clock::now();
@@ -79,21 +81,41 @@ TEST(Yields, OfAWaiterStopForSomeWaitsOnlyIfItWentOnLongAfterTheNews) {
   EXPECT_EQ(sleeps_after(9, 10, 14), 0) << "the news was for an earlier wait";
 }
 
-TEST(Throttling, KeepsTheBacklogNearMaxPending) {
-  constexpr int limit = 512;
-  Runtime rt({.cpu_workers = 2, .max_pending = limit});
-  std::atomic<int> finished = 0;
-  int backlog = 0;
-  for (int submitted = 1; submitted <= 4000; ++submitted) {
-    rt.submit([&] {
-      std::this_thread::sleep_for(std::chrono::microseconds(10));
-      ++finished;
-    });
-    backlog = std::max(backlog, submitted - finished);
-  }
+/// The largest backlog while so many tasks in a place submit, and perhaps the program too.
+int backlog_with(int tasks, Place place, bool with_program) {
+  Runtime rt({.cpu_workers = 4, .max_pending = pending_limit});
+  std::atomic<int> unfinished = 0;
+  std::vector<int> peaks(tasks + 1);
+  const auto produce = [&](int producer) {
+    for (int i = 0; i < 6000; ++i) {
+      peaks[producer] = std::max(peaks[producer], ++unfinished);
+      rt.submit([&] {
+        std::this_thread::sleep_for(std::chrono::microseconds(10));
+        --unfinished;
+      });
+    }
+  };
+  for (int i = 0; i < tasks; ++i) rt.submit({.on = place}, produce, i);
+  if (with_program) produce(tasks);
   rt.wait();
-  // A stall of the machine looks like tasks that wait for the submitter, and admits one more lot.
-  EXPECT_LE(backlog, 3 * limit);
+  return std::ranges::max(peaks);
+}
+
+// A stall of the machine looks like tasks that wait for the submitter, and admits one more lot.
+// For a task that submits, a stall of 2 ms is enough.
+
+TEST(Throttling, KeepsTheBacklogNearMaxPending) {
+  EXPECT_LE(backlog_with(0, cpu, true), 3 * pending_limit);
+}
+
+TEST(Throttling, HoldsBackSeveralProducers) {
+  const auto is_bounded = [](int tasks, Place place, bool with_program) {
+    for (int attempt = 0; attempt < 10; ++attempt)
+      if (backlog_with(tasks, place, with_program) <= 8 * pending_limit) return true;
+    return false;
+  };
+  EXPECT_TRUE(is_bounded(2, cpu, true));
+  EXPECT_TRUE(is_bounded(3, io, false));
 }
 
 /// By how much the heap grows at most while `submit_one` is called `count` times.
@@ -136,6 +158,19 @@ TEST(Throttling, AdmitsTheSubmissionThatTasksWaitFor) {
         x.update());
   rt.submit([&] { gate.open(); });
   EXPECT_EQ(*rt.acquire(x.read()), 700);
+}
+
+TEST(Throttling, LetsARecursionGrowBeyondTheLimit) {
+  Runtime rt({.cpu_workers = 4, .max_pending = 128});
+  std::atomic<int> leaves = 0;
+  const std::function<void(int)> branch = [&](int depth) {
+    if (depth == 0) ++leaves;
+    for (int i = 0; i < (depth == 0 ? 0 : depth == 1 ? 500 : 2); ++i)
+      rt.submit([&, depth] { branch(depth - 1); });
+  };
+  branch(8);
+  rt.wait();
+  EXPECT_EQ(leaves, 128 * 500);
 }
 
 class Throttled : public testing::Test {
