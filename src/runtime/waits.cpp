@@ -196,6 +196,7 @@ std::shared_ptr<Hold> Waits::acquire(Use use) {
   }
   seal_idle(core_);
   const std::lock_guard lock(mutex_);
+  hold->scoped_at = scoped_.size();
   return scoped_.emplace_back(std::move(hold));
 }
 
@@ -213,10 +214,14 @@ void Waits::write_back(Node& node) {
 }
 
 void Waits::release(Hold& hold) {
-  {
-    const std::lock_guard lock(mutex_);
-    std::erase_if(scoped_, [&](const auto& known) { return known.get() == &hold; });
+  std::unique_lock listing(mutex_);
+  // `release_all` may have taken it off the list.
+  if (const std::size_t at = hold.scoped_at; at < scoped_.size() && scoped_[at].get() == &hold) {
+    scoped_.back()->scoped_at = at;
+    std::swap(scoped_[at], scoped_.back());
+    scoped_.pop_back();
   }
+  listing.unlock();
   if (core_.seals && !is_rehearsing) {
     const std::lock_guard lock(core_.submit_lock);
     core_.seals->seal(hold);

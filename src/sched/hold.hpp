@@ -24,6 +24,7 @@ struct Hold {
   TaskNode* task = nullptr;
   TaskRef ref = no_task;
   Node* node = nullptr;
+  std::size_t scoped_at = 0;  ///< Its place among the scoped accesses, if it is one.
   std::thread::id thread = std::this_thread::get_id();
 
   [[nodiscard]] bool is_waiting() const { return state.load() == State::waiting; }

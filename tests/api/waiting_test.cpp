@@ -1,5 +1,7 @@
 #include <atomic>
 #include <functional>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include <plait/plait.hpp>
@@ -144,6 +146,21 @@ TEST_F(Waiting, AWaitThatCanNeverEndListsWhoWaitsForWhat) {
   }
   rt.wait();
   EXPECT_EQ(value, 1);
+}
+
+TEST_F(Waiting, ScopedAccessesMayEndInAnyOrder) {
+  std::vector<Data<int>> all;
+  std::vector<std::unique_ptr<Scoped<int, true>>> held;
+  for (int i = 0; i < 6; ++i) {
+    all.push_back(rt.variable(0).named("number " + std::to_string(i)));
+    held.emplace_back(new Scoped<int, true>(rt.acquire(all.back().update())));
+  }
+  for (const std::size_t i : {1, 5, 0, 4, 2, 3}) {
+    const Task stuck = rt.submit(increment, all[i].update());
+    EXPECT_TRUE(throws_error([&] { rt.wait(stuck); }, {"number " + std::to_string(i)}));
+    held[i].reset();
+    rt.wait(stuck);
+  }
 }
 
 TEST_F(Waiting, AcquiringWhatThisThreadHoldsIsAnError) {
