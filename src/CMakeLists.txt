@@ -15,6 +15,7 @@ add_library(plait STATIC
   graph/task_pool.cpp
   device/timeline.cpp
   data/coherence.cpp
+  data/cuts.cpp
   data/device_memory.cpp
   data/exclusion.cpp
   data/node.cpp

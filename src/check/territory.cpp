@@ -19,11 +19,9 @@ bool holds(const Node& node, std::uintptr_t address) {
 
 /// The smallest part around the address, in a cut that is in use.
 const Node* part_at(const Node& node, std::uintptr_t address) {
-  for (const auto& partition : node.partitions) {
-    if (partition->level == Level::none) continue;
+  for (const Partition* partition : node.cuts.open())
     for (const auto& part : partition->parts)
       if (holds(*part, address)) return part_at(*part, address);
-  }
   return &node;
 }
 

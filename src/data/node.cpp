@@ -51,7 +51,7 @@ Node::Node(const ErasedLayout& of, const void* view) : layout(&of), size(of.byte
 }
 
 Node::~Node() {
-  partitions.clear();
+  cuts.clear();
   if (spill != nullptr) spill->forget(*this);
   if (storage == nullptr) return;
   layout->destroy(storage, bytes());

@@ -6,13 +6,12 @@
 #include <cstdint>
 #include <memory>
 #include <new>
-#include <optional>
 #include <string>
-#include <vector>
 
 #include <plait/detail/erased_layout.hpp>
 #include <plait/detail/handle.hpp>
 
+#include "data/cuts.hpp"
 #include "graph/access_order.hpp"
 
 namespace plait::detail {
@@ -26,27 +25,11 @@ struct Turns;
 
 using ViewBytes = std::array<std::byte, max_view_bytes>;
 
-/// How far data may be used as things stand.
-enum class Level : std::uint8_t { none, read, write };
-
-/// How much of a handle has been written.
-enum class Value : std::uint8_t { none, partial, full };
-
 inline bool needs_value(Mode mode) {
   return mode == Mode::read || mode == Mode::update || mode == Mode::commute;
 }
 inline bool changes_value(Mode mode) { return mode != Mode::read && mode != Mode::scratch; }
 inline bool is_private(Mode mode) { return mode == Mode::reduce || mode == Mode::scratch; }
-
-/// One way to cut a node. A partition that is open for writing has no open sibling, and its
-/// parent is unusable meanwhile; any number can be open for reading beside their parent.
-struct Partition {
-  Node* parent = nullptr;
-  std::vector<std::unique_ptr<Node>> parts;
-  Level level = Level::none;
-  /// If the parts do not cover the parent: what the rest of it held when they became writable.
-  std::optional<Value> gaps;
-};
 
 /// What a layer above keeps for a node. It goes with the node, after the last task.
 struct Keepsake {
@@ -127,7 +110,7 @@ struct alignas(64) Node {
   Spill* spill = nullptr;            ///< Set if the memory is in the spill file.
   Partition* partition = nullptr;    ///< That of which it is a part.
   std::size_t position = 0;          ///< Among the parts of that.
-  std::vector<std::unique_ptr<Partition>> partitions;
+  Cuts cuts;
   std::shared_ptr<const Reducer> reducer;   ///< As given for this very node.
   const Reducer* reducer_in_use = nullptr;  ///< Kept alive by `privates`, or on its way there.
   std::unique_ptr<Node> scratch;            ///< Stands in for this node in scratch accesses.
@@ -147,7 +130,7 @@ template <class Visit>
 void for_each_below(Node& node, const Visit& visit) {
   visit(node);
   if (node.scratch) visit(*node.scratch);
-  for (const auto& partition : node.partitions)
+  for (const auto& partition : node.cuts.all())
     for (const auto& part : partition->parts) for_each_below(*part, visit);
 }
 

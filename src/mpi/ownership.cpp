@@ -16,7 +16,7 @@ void count_shared(Node& node, int change) {
 /// One of the sharings in the cuts of a part's whole other than its own.
 Sharing* in_other_cut(const Node& part) {
   Sharing* found = nullptr;
-  for (const auto& other : part.parent()->partitions)
+  for (const auto& other : part.parent()->cuts.all())
     for (std::size_t i = 0; other.get() != part.partition && i < other->parts.size() && !found; ++i)
       for_each_sharing(*other->parts[i], [&](Sharing& sharing) { found = &sharing; });
   return found;

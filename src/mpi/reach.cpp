@@ -11,7 +11,7 @@ namespace {
 
 bool is_cut_twice(const Node& part) {
   const Node* const whole = part.parent();
-  return whole != nullptr && (whole->partitions.size() > 1 || is_cut_twice(*whole));
+  return whole != nullptr && (whole->cuts.all().size() > 1 || is_cut_twice(*whole));
 }
 
 /// The whole in which the two lie in different cuts, if any.
@@ -50,7 +50,7 @@ bool Reach::add_below(Node& node, Mode mode) {
   if (node.shared_below == 0) return false;
   if (node.sharing != nullptr) add_piece(*node.sharing, node, mode);
   bool is_covered = node.sharing != nullptr && !node.sharing->is_replicated;
-  for (const auto& partition : node.partitions) {
+  for (const auto& partition : node.cuts.all()) {
     bool all = !partition->gaps;
     for (const auto& part : partition->parts) all = add_below(*part, mode) && all;
     is_covered = is_covered || all;
@@ -86,7 +86,7 @@ void Reach::add_with_care(Use use) {
   for (Node* level = &node; level->parent() != nullptr; level = level->parent()) {
     Node& whole = *level->parent();
     if (whole.sharing != nullptr) unmerged.push_back(&whole);
-    for (const auto& other : whole.partitions)
+    for (const auto& other : whole.cuts.all())
       if (other.get() != level->partition && whole.shared_below != 0)
         for (const auto& part : other->parts)
           add_below(*part, use.mode == Mode::read ? Mode::read : Mode::update);

@@ -64,7 +64,7 @@ Node* owned_at_or_above(Node& node);
 template <class Visit>
 void for_each_sharing(Node& node, const Visit& visit) {
   if (node.sharing != nullptr) visit(*node.sharing);
-  for (const auto& partition : node.partitions)
+  for (const auto& partition : node.cuts.all())
     for (const auto& part : partition->parts)
       if (part->shared_below != 0) for_each_sharing(*part, visit);
 }

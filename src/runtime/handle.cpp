@@ -1,7 +1,6 @@
 // What a program can do with a handle, besides giving it to tasks.
-#include <algorithm>
-#include <cstring>
 #include <mutex>
+#include <span>
 
 #include "runtime/handles.hpp"
 #include "runtime/partitions.hpp"
@@ -99,43 +98,23 @@ Task prefetch(Node& node, const Place& device) {
 
 std::vector<Handle> Handle::partition(const void* views, std::size_t count, bool known_good) const {
   Node& parent = in_open_runtime(node_);
-  const std::size_t view_bytes = parent.layout->view_bytes;
-  const auto view = [&](std::size_t i) {
-    return static_cast<const std::byte*>(views) + i * view_bytes;
-  };
-  const auto is_same_cut = [&](const std::unique_ptr<Partition>& partition) {
-    std::size_t i = 0;
-    return partition->parts.size() == count &&
-           std::all_of(partition->parts.begin(), partition->parts.end(), [&](const auto& part) {
-             return std::memcmp(part->host.data(), view(i++), view_bytes) == 0;
-           });
-  };
-
+  const std::span bytes(static_cast<const std::byte*>(views), count * parent.layout->view_bytes);
   std::vector<Handle> handles;
   handles.reserve(count);
   if (count == 0) return handles;
   std::vector<std::unique_ptr<Node>> dead;
   Batch batch(*parent.core);
-  auto found = std::find_if(parent.partitions.begin(), parent.partitions.end(), is_same_cut);
-  if (found == parent.partitions.end()) {
-    auto partition = std::make_unique<Partition>();
-    partition->parent = &parent;
-    for (std::size_t i = 0; i < count; ++i) {
-      Node& part = *partition->parts.emplace_back(std::make_unique<Node>(*parent.layout, view(i)));
-      part.core = parent.core;
-      part.registered = parent.registered;
-      part.spill = parent.spill;
-      part.partition = partition.get();
-      part.position = i;
-    }
+  Partition* found = parent.cuts.find(bytes);
+  if (found == nullptr) {
+    auto partition = std::make_unique<Partition>(parent, bytes);
     if (!known_good) {
       check_cut(*partition);
       if (leaves_gaps(*partition)) partition->gaps = Value::full;
     }
-    dead = drop_unused_partitions(batch, parent);
-    found = parent.partitions.insert(parent.partitions.end(), std::move(partition));
+    if (parent.cuts.is_worth_sweeping(count)) dead = drop_unused_partitions(batch, parent);
+    found = &parent.cuts.add(std::move(partition));
   }
-  for (const auto& part : (*found)->parts) handles.push_back(refer_to(*part));
+  for (const auto& part : found->parts) handles.push_back(refer_to(*part));
   return handles;
 }
 

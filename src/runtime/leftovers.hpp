@@ -30,7 +30,7 @@ class Leftovers {
   [[nodiscard]] bool admits(const Node& node) const {
     return node.bytes() < largest && total_ < most && node.layout->is_bytes && !node.registered &&
            !node.met_device && !node.turns && !node.privates && !node.scratch &&
-           node.spill == nullptr && node.partitions.empty() &&
+           node.spill == nullptr && node.cuts.empty() &&
            (!node.keepsake || node.keepsake->may_linger());
   }
 

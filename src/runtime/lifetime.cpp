@@ -114,13 +114,13 @@ void drop(Node& node) {
 // This keeps a loop that cuts a handle in ever new ways from piling up partitions.
 std::vector<std::unique_ptr<Node>> drop_unused_partitions(Batch& batch, Node& parent) {
   std::vector<std::unique_ptr<Node>> at_rest;
-  std::erase_if(parent.partitions, [&](const std::unique_ptr<Partition>& partition) {
-    if (std::any_of(partition->parts.begin(), partition->parts.end(), [](const auto& part) {
+  parent.cuts.sweep([&](Partition& partition) {
+    if (std::any_of(partition.parts.begin(), partition.parts.end(), [](const auto& part) {
           return part->referenced_below != 0 || part->shared_below != 0;
         }))
       return false;
-    close(batch, *partition);
-    auto& parts = partition->parts;
+    close(batch, partition);
+    auto& parts = partition.parts;
     for (const auto& part : parts) part->partition = nullptr;
     if (!std::all_of(parts.begin(), parts.end(), [](auto& part) { return is_at_rest(*part); })) {
       free_after_tasks(batch, std::move(parts));

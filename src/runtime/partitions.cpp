@@ -66,42 +66,43 @@ void add_switch(Batch& batch, Partition& partition, Mode parent_mode, Mode part_
     partition.gaps = parent.value == Value::none ? Value::none : Value::full;
 }
 
+void make_way(Batch& batch, Node& node, Level level, Bound bound, const Partition* but = nullptr);
+
 /// Makes the parent readable again. The parts stay readable, on devices too.
 void stop_writing(Batch& batch, Partition& partition, Bound bound) {
-  if (partition.level != Level::write) return;
-  for (const auto& part : partition.parts)
-    for (const auto& below : part->partitions) stop_writing(batch, *below, bound);
+  for (const auto& part : partition.parts) make_way(batch, *part, Level::read, bound);
   add_switch(batch, partition, Mode::write, Mode::read, bound);
-  partition.level = Level::read;
+  partition.set_level(Level::read);
 }
 
-void yield_to(Batch& batch, Partition& partition, Level level, Bound bound) {
-  if (level == Level::write)
-    close(batch, partition, bound);
-  else
-    stop_writing(batch, partition, bound);
+/// Has the node's open partitions allow a use at this level.
+void make_way(Batch& batch, Node& node, Level level, Bound bound, const Partition* but) {
+  if (level == Level::write) {
+    for (std::size_t i = node.cuts.open().size(); i-- > 0;)
+      if (Partition* const below = node.cuts.open()[i]; below != but) close(batch, *below, bound);
+  } else if (node.cuts.level() == Level::write) {
+    stop_writing(batch, *node.cuts.open()[0], bound);
+  }
 }
 
 void open(Batch& batch, Partition& partition, Level level, Bound bound) {
-  if (partition.level >= level) return;
+  if (partition.level() >= level) return;
   Node& parent = *partition.parent;
   if (parent.partition != nullptr) open(batch, *parent.partition, level, bound);
-  for (const auto& sibling : parent.partitions)
-    if (sibling.get() != &partition) yield_to(batch, *sibling, level, bound);
+  make_way(batch, parent, level, bound, &partition);
   add_switch(batch, partition, level == Level::write ? Mode::update : Mode::read,
-             partition.level == Level::none ? Mode::write : Mode::read, bound);
-  partition.level = level;
+             partition.level() == Level::none ? Mode::write : Mode::read, bound);
+  partition.set_level(level);
 }
 
 }  // namespace
 
 void close(Batch& batch, Partition& partition, Bound bound) {
-  if (partition.level == Level::none) return;
-  for (const auto& part : partition.parts)
-    for (const auto& below : part->partitions) close(batch, *below, bound);
-  add_switch(batch, partition, partition.level == Level::write ? Mode::write : Mode::read,
+  if (partition.level() == Level::none) return;
+  for (const auto& part : partition.parts) make_way(batch, *part, Level::write, bound);
+  add_switch(batch, partition, partition.level() == Level::write ? Mode::write : Mode::read,
              Mode::update, bound);
-  partition.level = Level::none;
+  partition.set_level(Level::none);
 }
 
 void check_cut(const Partition& partition) {
@@ -132,30 +133,28 @@ bool leaves_gaps(const Partition& partition) {
 
 Value value_of(const Node& node) {
   if (node.order.is_group(Mode::reduce)) return Value::full;
-  for (const auto& partition : node.partitions) {
-    if (partition->level != Level::write) continue;
+  if (node.cuts.level() == Level::write) {
+    const Partition* const partition = node.cuts.open()[0];
     const auto& parts = partition->parts;
     const Value first = value_of(*parts.front());
     if (partition->gaps.value_or(first) != first) return Value::partial;
     const auto differs = [&](const auto& part) { return value_of(*part) != first; };
     return std::any_of(parts.begin() + 1, parts.end(), differs) ? Value::partial : first;
   }
-  if (node.partition == nullptr || node.partition->level != Level::none) return node.value;
+  if (node.partition == nullptr || node.partition->level() != Level::none) return node.value;
   return value_of(*node.parent()) == Value::none ? Value::none : Value::full;
 }
 
 Level usable_level(const Node& node) {
-  Level level = node.partition == nullptr ? Level::write : node.partition->level;
-  for (const auto& below : node.partitions) {
-    if (below->level == Level::write) return Level::none;
-    if (below->level == Level::read) level = std::min(level, Level::read);
-  }
-  return level;
+  const Level own = node.partition == nullptr ? Level::write : node.partition->level();
+  const Level below = node.cuts.level();
+  if (below == Level::write) return Level::none;
+  return below == Level::read ? std::min(own, Level::read) : own;
 }
 
 void make_usable(Batch& batch, Node& node, Level level, Bound bound) {
   if (node.partition != nullptr) open(batch, *node.partition, level, bound);
-  for (const auto& below : node.partitions) yield_to(batch, *below, level, bound);
+  make_way(batch, node, level, bound);
 }
 
 }  // namespace plait::detail

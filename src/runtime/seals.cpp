@@ -41,7 +41,7 @@ Seals::Seal& Seals::seal_of(Node& node) const {
 bool Seals::is_sure(Node& node) const {
   // A download of another cut of the same memory belongs to no task of this node.
   Node& root = node.root();
-  return !core_.executor.failures.any() && (root.partitions.empty() || !seal_of(root).met_device);
+  return !core_.executor.failures.any() && (root.cuts.empty() || !seal_of(root).met_device);
 }
 
 void Seals::apply(Node& node) const {

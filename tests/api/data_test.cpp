@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <numeric>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -162,6 +163,37 @@ TEST_F(Handles, OwnCutsMayLeaveGapsAndComeInAnyOrder) {
   rt.submit(increment_all, x.update());
   rt.wait();
   EXPECT_EQ(buffer, (std::vector{2, 3, 3, 2, 2, 2, 4, 4, 4, 2}));
+}
+
+TEST_F(Handles, ManyOverlappingWindowsCanBeKept) {
+  constexpr std::size_t count = 20'000;
+  std::vector<int> values(count + 1);
+  std::vector<int> expected = values;
+  long total = 0;
+  long expected_total = 0;
+  const auto x = rt.data(std::span(values));
+  const auto sum = rt.data(total);
+  const auto window = [&](std::size_t i) { return x.partition({x.view().subspan(i, 2)})[0]; };
+  std::vector<Vector<int>> kept(count);
+  for (std::size_t i = 0; i < count; ++i) kept[i] = window(i).named(std::to_string(i));
+  EXPECT_EQ(window(1234).name(), "1234");
+
+  std::minstd_rand random(1);
+  for (std::size_t step = 0; step < 2 * count; ++step) {
+    const std::size_t i = random() % count;
+    if (step % 8 == 0) kept[i] = x.partition({x.view().subspan(i, 2), x.view().last(0)})[0];
+    if (random() % 100 == 0) {
+      rt.submit(increment_all, kept[i].update());
+      increment_all(std::span(expected).subspan(i, 2));
+    } else {
+      rt.submit([](std::span<const int> two, long& s) { s += two[0] + two[1]; }, kept[i].read(),
+                sum.update());
+      expected_total += expected[i] + expected[i + 1];
+    }
+  }
+  rt.wait();
+  EXPECT_EQ(values, expected);
+  EXPECT_EQ(total, expected_total);
 }
 
 TEST_F(Handles, OwnCutsMustLieApartAndWithinTheWhole) {

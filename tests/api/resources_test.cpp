@@ -145,6 +145,18 @@ TEST(Throttling, KeepsMemoryFlatWhileHandlesComeAndGo) {
   EXPECT_LT(heap_growth(100'000, [&] { rt.variable(1); }), 8'000'000U);
 }
 
+TEST(Throttling, KeepsMemoryFlatWhileCutsComeAndGoBesideKeptOnes) {
+  if (heap_bytes() == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator";
+  Runtime rt({.cpu_workers = 2, .max_pending = 1024});
+  const auto x = rt.vector<int>(101'000);
+  std::size_t next = 0;
+  const auto window = [&] { return x.partition({x.view().subspan(next++, 1)})[0]; };
+  std::vector<Vector<int>> kept(1000);
+  std::ranges::generate(kept, window);
+  const auto fill = [](std::span<int> one) { one[0] = 1; };
+  EXPECT_LT(heap_growth(100'000, [&] { rt.submit(fill, window().write()); }), 8'000'000U);
+}
+
 TEST(Throttling, AdmitsTheSubmissionThatTasksWaitFor) {
   Runtime rt({.cpu_workers = 2, .max_pending = 256});
   Gate gate;

@@ -30,15 +30,15 @@ void fill_gaps(detail::Batch& batch, Node& node, bool wanted) {
   const Value value = value_of(node);
   if (value == Value::full) return;
   if (value == Value::none && fill(batch, datum_of(&node), wanted)) return;
-  for (const auto& partition : node.partitions)
-    if (partition->level != detail::Level::none)
+  for (const auto& partition : node.cuts.all())
+    if (partition->level() != detail::Level::none)
       for (const auto& part : partition->parts) fill_gaps(batch, *part, wanted);
   node.value = Value::full;
 }
 
 void mark_below(Node& node) {
   datum_of(&node).set(maybe_blank);
-  for (const auto& partition : node.partitions)
+  for (const auto& partition : node.cuts.all())
     for (const auto& part : partition->parts) mark_below(*part);
 }
 
@@ -47,7 +47,7 @@ void mark_relatives(Node& node) {
   mark_below(node);
   for (Node* part = &node; part->parent() != nullptr; part = part->parent()) {
     datum_of(part->parent()).set(maybe_blank);
-    for (const auto& cut : part->parent()->partitions)
+    for (const auto& cut : part->parent()->cuts.all())
       if (cut.get() != part->partition)
         for (const auto& other : cut->parts) mark_below(*other);
   }
