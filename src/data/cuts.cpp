@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/listing.hpp"
 #include "data/node.hpp"
 
 namespace plait::detail {
@@ -42,14 +43,8 @@ Partition::~Partition() = default;
 
 void Partition::set_level(Level level) {
   std::vector<Partition*>& open = parent->cuts.lists_->open;
-  if (level_ == Level::none && level != Level::none) {
-    open_at_ = open.size();
-    open.push_back(this);
-  } else if (level_ != Level::none && level == Level::none) {
-    open.back()->open_at_ = open_at_;
-    open[open_at_] = open.back();
-    open.pop_back();
-  }
+  if (level_ == Level::none && level != Level::none) enlist(open, this, &Partition::open_at_);
+  if (level_ != Level::none && level == Level::none) unlist(open, *this, &Partition::open_at_);
   level_ = level;
 }
 

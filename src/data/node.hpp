@@ -98,7 +98,7 @@ struct alignas(64) Node {
   std::uint32_t shared_below = 0;  ///< Nodes with that among this one and its parts.
   std::uint64_t stamp = 0;         ///< The last submission that looked at this node,
   Mode stamp_mode{};               ///< and the mode that it amounts to there.
-  std::uint32_t unsettled_at = 0;  ///< 1 + its place in the list that wait() goes through, or 0.
+  std::uint32_t unsettled_at = 0;  ///< Its place, if in the list that wait() goes through.
   std::atomic<std::uint32_t> references{0};
   std::int32_t referenced_below = 0;  ///< Nodes with references among this one and its parts.
   std::atomic<std::size_t> size;

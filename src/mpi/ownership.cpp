@@ -1,6 +1,7 @@
 // How data gets, changes and loses its owner.
 #include <algorithm>
 
+#include "base/listing.hpp"
 #include "mpi/planner.hpp"
 #include "runtime/partitions.hpp"
 #include "runtime/submit.hpp"
@@ -25,7 +26,7 @@ Sharing* in_other_cut(const Node& part) {
 }  // namespace
 
 Sharing& Planner::create(Node& node, int owner, bool is_blank) {
-  Sharing& sharing = *sharings_.emplace_back(std::make_shared<Sharing>());
+  Sharing& sharing = *enlist(sharings_, std::make_shared<Sharing>(), &Sharing::position);
   sharing.self = sharings_.back();
   sharing.planner = this;
   // The size of a converted layout may differ between the ranks.
@@ -34,7 +35,6 @@ Sharing& Planner::create(Node& node, int owner, bool is_blank) {
   sharing.is_blank = is_blank;
   sharing.owner = owner;
   sharing.node = &node;
-  sharing.position = sharings_.size() - 1;
   node.sharing = &sharing;
   count_shared(node, 1);
   return sharing;
@@ -44,10 +44,7 @@ void Planner::dissolve(Sharing& sharing) {
   Node& node = *std::exchange(sharing.node, nullptr);
   node.sharing = nullptr;
   count_shared(node, -1);
-  const std::size_t position = sharing.position;
-  sharings_.back()->position = position;
-  std::swap(sharings_[position], sharings_.back());
-  sharings_.pop_back();
+  unlist(sharings_, sharing, &Sharing::position);
 }
 
 void Planner::vacate_unless(Batch& batch, Node& node, int owner) {

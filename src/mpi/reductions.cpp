@@ -1,5 +1,6 @@
 // A reduction across ranks. Each rank that runs one of its tasks reduces locally, from the identity
 // unless it is the root. The partial results meet over a tree of just those ranks.
+#include "base/listing.hpp"
 #include "mpi/planner.hpp"
 #include "runtime/submit.hpp"
 
@@ -14,8 +15,7 @@ void Planner::contribute(Batch& batch, Node& node, int contributor) {
   Holders& holders = cache_.holders(*sharing);
   if (!std::exchange(sharing->is_reducing, true)) {
     holders.clear();
-    sharing->reduction_position = reductions_.size();
-    reductions_.push_back(sharing);
+    enlist(reductions_, sharing, &Sharing::reduction_position);
   }
   sharing->reduction_id = mix(mix(hash_, steps()), sharing->id);
   sharing->reduction_step = steps();
@@ -48,9 +48,7 @@ void Planner::merge(Batch& batch, Sharing& sharing, bool is_step) {
 
   sharing.holders.clear();
   sharing.is_reducing = false;
-  reductions_.back()->reduction_position = sharing.reduction_position;
-  reductions_[sharing.reduction_position] = reductions_.back();
-  reductions_.pop_back();
+  unlist(reductions_, sharing, &Sharing::reduction_position);
   if (!sharing.is_replicated) return;
   post_.spread(batch, {&node}, sharing.owner, {mix(sharing.reduction_id, 0), step, is_step});
   dissolve(sharing);

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "base/listing.hpp"
 #include "data/node.hpp"
 
 namespace plait::detail {
@@ -37,16 +38,10 @@ class Registry {
 class Unsettled {
  public:
   void add(Node& node) {
-    if (node.unsettled_at != 0) return;
-    nodes_.push_back(&node);
-    node.unsettled_at = static_cast<std::uint32_t>(nodes_.size());
+    if (!is_listed(nodes_, node, &Node::unsettled_at)) enlist(nodes_, &node, &Node::unsettled_at);
   }
   void remove(Node& node) {
-    if (node.unsettled_at == 0) return;
-    nodes_.back()->unsettled_at = node.unsettled_at;
-    nodes_[node.unsettled_at - 1] = nodes_.back();
-    nodes_.pop_back();
-    node.unsettled_at = 0;
+    if (is_listed(nodes_, node, &Node::unsettled_at)) unlist(nodes_, node, &Node::unsettled_at);
   }
   [[nodiscard]] const std::vector<Node*>& nodes() const { return nodes_; }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/listing.hpp"
 #include "graph/edges.hpp"
 #include "runtime/batch.hpp"
 #include "runtime/holds.hpp"
@@ -196,8 +197,7 @@ std::shared_ptr<Hold> Waits::acquire(Use use) {
   }
   seal_idle(core_);
   const std::lock_guard lock(mutex_);
-  hold->scoped_at = scoped_.size();
-  return scoped_.emplace_back(std::move(hold));
+  return enlist(scoped_, std::move(hold), &Hold::scoped_at);
 }
 
 void Waits::write_back(Node& node) {
@@ -214,14 +214,11 @@ void Waits::write_back(Node& node) {
 }
 
 void Waits::release(Hold& hold) {
-  std::unique_lock listing(mutex_);
-  // `release_all` may have taken it off the list.
-  if (const std::size_t at = hold.scoped_at; at < scoped_.size() && scoped_[at].get() == &hold) {
-    scoped_.back()->scoped_at = at;
-    std::swap(scoped_[at], scoped_.back());
-    scoped_.pop_back();
+  {
+    const std::lock_guard lock(mutex_);
+    // `release_all` may have taken it off the list.
+    if (is_listed(scoped_, hold, &Hold::scoped_at)) unlist(scoped_, hold, &Hold::scoped_at);
   }
-  listing.unlock();
   if (core_.seals && !is_rehearsing) {
     const std::lock_guard lock(core_.submit_lock);
     core_.seals->seal(hold);
