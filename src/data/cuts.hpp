@@ -1,5 +1,5 @@
 // The ways in which a node is cut. A program may keep a great many, such as a window for each row,
-// so no step that it takes for one of them goes through all.
+// so finding, adding, opening and closing one do not go through all.
 #pragma once
 
 #include <cstddef>

@@ -30,6 +30,7 @@ void fill_gaps(detail::Batch& batch, Node& node, bool wanted) {
   const Value value = value_of(node);
   if (value == Value::full) return;
   if (value == Value::none && fill(batch, datum_of(&node), wanted)) return;
+  // Filling a part closes the other cuts, so the list of open ones changes meanwhile.
   for (const auto& partition : node.cuts.all())
     if (partition->level() != detail::Level::none)
       for (const auto& part : partition->parts) fill_gaps(batch, *part, wanted);
